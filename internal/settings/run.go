@@ -1,0 +1,10 @@
+package settings
+
+// Variables through which `oclproxy run` speaks to the proxy inside the program. Users do not set them.
+const (
+	// RunMarker names a file to which the proxy appends a byte when it loads.
+	RunMarker = "OCL_PROXY_RUN_MARKER"
+	// RunVendors and RunFilenames keep what OCL_ICD_VENDORS and OCL_ICD_FILENAMES held before they named the proxy.
+	RunVendors   = "OCL_PROXY_RUN_VENDORS"
+	RunFilenames = "OCL_PROXY_RUN_FILENAMES"
+)
