@@ -1,0 +1,110 @@
+// Package rig builds the product and the test programs, and runs programs with and without the proxy.
+//
+// A package that uses it needs:
+//
+//	func TestMain(m *testing.M) { rig.Main(m) }
+package rig
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// scratch holds what this test process compiles.
+var scratch string
+
+// Main runs a package's tests, then removes what they compiled.
+func Main(m *testing.M) {
+	var err error
+	if scratch, err = os.MkdirTemp("", "oclproxy-tests-"); err != nil {
+		panic(err)
+	}
+	m.Run()
+	if err := os.RemoveAll(scratch); err != nil {
+		panic(err)
+	}
+}
+
+// Path gives the absolute path of a file in the repository.
+func Path(elements ...string) string {
+	_, thisFile, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(thisFile), "..", "..", "..", filepath.Join(elements...))
+}
+
+// Packages are tested in parallel processes, which must not write the product at the same time.
+var buildProduct = sync.OnceValue(func() error {
+	return runTool("flock", "Makefile", "make", "build", "WERROR=-Werror")
+})
+
+// Product builds the product, once per test process, and gives the path of a file under build/.
+func Product(t testing.TB, name string) string {
+	t.Helper()
+	if err := buildProduct(); err != nil {
+		t.Fatal(err)
+	}
+	return Path("build", name)
+}
+
+// Program compiles a .c or .cpp file of tests/programs, linked to the OpenCL loader if it calls it, and gives the
+// executable's path. The source may also be an absolute path. Extra arguments go to the compiler, which runs in the
+// repository's root.
+func Program(t testing.TB, source string, extra ...string) string {
+	t.Helper()
+	return compile(t, source, "", slices.Concat(extra, []string{"-Wl,--as-needed", "-lOpenCL"}))
+}
+
+// Library is like Program for a shared library. It links to the OpenCL loader only if given -lOpenCL.
+func Library(t testing.TB, source string, extra ...string) string {
+	t.Helper()
+	return compile(t, source, ".so", slices.Concat(extra, []string{"-shared", "-fPIC"}))
+}
+
+// compilations maps a command line to the function that runs it once.
+var compilations sync.Map
+
+func compile(t testing.TB, source, suffix string, extra []string) string {
+	t.Helper()
+	if scratch == "" {
+		t.Fatal("TestMain must call rig.Main")
+	}
+	programs := Path("tests", "programs")
+	if !filepath.IsAbs(source) {
+		source = filepath.Join(programs, source)
+	}
+	compiler := "cc"
+	if filepath.Ext(source) == ".cpp" {
+		compiler = "c++"
+	}
+	args := slices.Concat(
+		[]string{"-g", "-Wall", "-Wextra", "-Werror", "-pthread", "-I", Path("include"), "-I", programs, source},
+		extra, []string{"-ldl"})
+	once, _ := compilations.LoadOrStore(strings.Join(args, "\x00"), sync.OnceValues(func() (string, error) {
+		folder, err := os.MkdirTemp(scratch, "")
+		if err != nil {
+			return "", err
+		}
+		output := filepath.Join(folder, strings.TrimSuffix(filepath.Base(source), filepath.Ext(source))+suffix)
+		return output, runTool(compiler, append(args, "-o", output)...)
+	}))
+	output, err := once.(func() (string, error))()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return output
+}
+
+func runTool(name string, args ...string) error {
+	tool := exec.Command(name, args...)
+	tool.Dir = Path()
+	if output, err := tool.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", tool, err, output)
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package rig
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// conda is the folder of the environments pocl, intel and khr that `make test-conda` creates, if it is in use.
+var conda = os.Getenv("OCLPROXY_TEST_CONDA")
+
+// A Runtime is a vendor's OpenCL library.
+type Runtime struct {
+	Name    string
+	Library string   // what its .icd file holds
+	Env     []string // what it needs in order to offer a device
+}
+
+// Debian's runtimes.
+var (
+	PoCL     = Runtime{Name: "pocl", Library: "libpocl.so.2"}
+	Rusticl  = Runtime{Name: "rusticl", Library: "libRusticlOpenCL.so.1", Env: []string{"RUSTICL_ENABLE=llvmpipe"}}
+	Oclgrind = Runtime{Name: "oclgrind", Library: "/usr/lib/oclgrind/liboclgrind-rt-icd.so"}
+)
+
+// Runtimes lists the real runtimes to test on.
+func Runtimes() []Runtime {
+	runtimes := []Runtime{PoCL, Rusticl, Oclgrind}
+	if conda != "" {
+		runtimes = append(runtimes,
+			Runtime{Name: "conda-pocl", Library: filepath.Join(conda, "pocl/lib/libpocl.so")},
+			Runtime{Name: "intel", Library: filepath.Join(conda, "intel/lib/intel-ocl-cpu/libintelocl.so")})
+	}
+	return runtimes
+}
+
+// Vendors makes runtimes of libraries, such as a test driver.
+func Vendors(libraries ...string) []Runtime {
+	runtimes := make([]Runtime, len(libraries))
+	for i, library := range libraries {
+		runtimes[i] = Runtime{Name: filepath.Base(library), Library: library}
+	}
+	return runtimes
+}
+
+// OnEachRuntime runs a subtest for each real runtime, giving it a bare Setup.
+func OnEachRuntime(t *testing.T, test func(t *testing.T, bare Setup)) {
+	for _, runtime := range Runtimes() {
+		t.Run(runtime.Name, func(t *testing.T) { test(t, On(runtime)) })
+	}
+}
+
+// A Loader is an implementation of libOpenCL.so.1.
+type Loader struct {
+	Name    string
+	Library string // empty for the system's
+}
+
+// Loaders lists the OpenCL loaders to test under.
+func Loaders() []Loader {
+	loaders := []Loader{{Name: "ocl-icd"}}
+	if conda != "" {
+		loaders = append(loaders,
+			Loader{Name: "conda-ocl-icd", Library: filepath.Join(conda, "pocl/lib/libOpenCL.so.1")},
+			Loader{Name: "khronos", Library: filepath.Join(conda, "khr/lib/libOpenCL.so.1")})
+	}
+	return loaders
+}
