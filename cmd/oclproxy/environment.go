@@ -1,0 +1,56 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"oclproxy.example/oclproxy/internal/settings"
+)
+
+const (
+	edgeLibrary = "liboclproxy.so"
+	coreLibrary = "liboclproxy-core.so"
+)
+
+// findProxy gives the absolute path of the library that the OpenCL loader is to open.
+func findProxy() (string, error) {
+	// On Linux this is the real path, with symbolic links resolved.
+	executable, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	folder := filepath.Join(filepath.Dir(executable), "..", "lib")
+	if strings.ContainsRune(folder, os.PathListSeparator) {
+		return "", fmt.Errorf("the OpenCL loader would split %s at %q: move oclproxy's bin and lib folders to a path without one",
+			folder, os.PathListSeparator)
+	}
+	for _, library := range []string{edgeLibrary, coreLibrary} {
+		if _, err := os.Stat(filepath.Join(folder, library)); err != nil {
+			return "", fmt.Errorf("%w: run `make build`, and keep the bin and lib folders that it writes side by side", err)
+		}
+	}
+	return filepath.Join(folder, edgeLibrary), nil
+}
+
+// loaderEnvironment gives this process's environment, changed so that the OpenCL loader sees the proxy alone.
+// ocl-icd loads OCL_ICD_VENDORS as a library. Khronos's loader finds no folder there, and loads OCL_ICD_FILENAMES.
+func loaderEnvironment(proxy string) []string {
+	env := redirect(os.Environ(), "OCL_ICD_VENDORS", settings.RunVendors, proxy)
+	return redirect(env, "OCL_ICD_FILENAMES", settings.RunFilenames, proxy)
+}
+
+// redirect points variable at the proxy, and keeps its previous value in saved. Of two entries, os/exec takes the later.
+func redirect(env []string, variable, saved, proxy string) []string {
+	switch previous, isSet := os.LookupEnv(variable); {
+	case !isSet:
+		env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, saved+"=") })
+	case filepath.Base(previous) == edgeLibrary && len(filepath.SplitList(previous)) == 1:
+		// An outer run has already saved the user's value.
+	default:
+		env = append(env, saved+"="+previous)
+	}
+	return append(env, variable+"="+proxy)
+}

@@ -1,0 +1,55 @@
+// Command oclproxy runs OpenCL programs through the proxy.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// Statuses that shells and wrappers such as env(1) keep apart from a program's own.
+const (
+	statusOwnFailure = 125
+	statusCannotRun  = 126
+	statusNotFound   = 127
+)
+
+func main() {
+	root := &cobra.Command{
+		Use:           "oclproxy",
+		Short:         "Keep a program's OpenCL lifetime bugs away from the driver",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(runCommand(), versionCommand())
+	if err := root.Execute(); err != nil {
+		say(err)
+		if failure, ok := errors.AsType[startError](err); ok {
+			os.Exit(failure.status())
+		}
+		os.Exit(statusOwnFailure)
+	}
+}
+
+func say(message any) { fmt.Fprintln(os.Stderr, "oclproxy:", message) }
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			build, ok := debug.ReadBuildInfo()
+			if !ok {
+				return errors.New("this executable carries no version")
+			}
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "oclproxy %s %s %s/%s\n",
+				build.Main.Version, build.GoVersion, runtime.GOOS, runtime.GOARCH)
+			return err
+		},
+	}
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+func runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [--] PROGRAM [ARGS]",
+		Short: "Run a program and its children through the proxy",
+		Long: `Run a program and its children through the proxy, on the OpenCL runtimes that they would see without it.
+
+The program gets the signals sent to oclproxy, and oclproxy ends as the program did. Otherwise the status is
+127 if the program was not found, 126 if it could not be run, and 125 if oclproxy itself failed.`,
+		Example:               "  oclproxy run -- clinfo --list",
+		DisableFlagsInUseLine: true,
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("name a program: oclproxy run [--] PROGRAM [ARGS]")
+			}
+			ending, err := runProxied(args)
+			if err == nil {
+				endLike(ending)
+			}
+			return err
+		},
+	}
+	cmd.Flags().SetInterspersed(false)
+	return cmd
+}
+
+func runProxied(args []string) (syscall.WaitStatus, error) {
+	proxy, err := findProxy()
+	if err != nil {
+		return 0, err
+	}
+	// From here on, no signal that can be passed on ends this process before it has removed the marker.
+	signals, err := catchSignals()
+	if err != nil {
+		return 0, err
+	}
+	marker, err := newMarker()
+	if err != nil {
+		return 0, err
+	}
+	defer marker.remove()
+
+	ending, err := runProgram(args, append(loaderEnvironment(proxy), marker.variable()), signals)
+	if err != nil {
+		return 0, err
+	}
+	if marker.touched() {
+		touchOuterMarker()
+	} else {
+		say(fmt.Sprintf("%s never reached the proxy: it may have made no OpenCL call, reset its environment, "+
+			"run as another user, or used a runtime directly instead of through the OpenCL loader", args[0]))
+	}
+	return ending, nil
+}
