@@ -6,17 +6,30 @@ COMPILE = $(CC) $(CFLAGS) -Wall -Wextra $(WERROR)
 EDGE := build/lib/liboclproxy.so
 CORE := build/lib/liboclproxy-core.so
 COMMAND := build/bin/oclproxy
+EDGE_HEADERS := $(wildcard icd/edge/*.h)
 
-# Go knows best whether its outputs are stale.
-.PHONY: build $(CORE) $(COMMAND)
+COMPILER_PACKAGES := gcc libc6-dev
+OPENCL_PACKAGES := $(COMPILER_PACKAGES) opencl-c-headers ocl-icd-opencl-dev
+DEMO_PACKAGES := $(OPENCL_PACKAGES) pocl-opencl-icd
+TEST_PACKAGES := $(DEMO_PACKAGES) g++ opencl-headers mesa-opencl-icd oclgrind clinfo clpeak piglit luajit python3-pyopencl
+
+CONDA := $(abspath build/conda)
+# Go's test cache cannot see the product that the black-box tests build and run.
+GO_TEST = go test -count=1 $(TESTFLAGS)
+LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
+
+# The core and the command are here because Go knows best whether they are stale.
+.PHONY: build demo bench test test-conda soak test-packages lint clean $(CORE) $(COMMAND)
 
 build: $(EDGE) $(CORE) $(COMMAND)
 
-$(EDGE): $(wildcard icd/edge/*.c icd/edge/*.h) Makefile
+$(EDGE): $(wildcard icd/edge/*.c) $(EDGE_HEADERS) Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -shared -fvisibility=hidden -Wl,-z,nodelete -Wl,-z,now -Wl,-Bsymbolic \
 		-o $@ icd/edge/*.c -ldl -lpthread
 
+# Go's build cache misses changes to headers outside a package's folder, but notices a changed flag.
+$(CORE): export CGO_CPPFLAGS += -DEDGE_HEADERS_SUM=$(firstword $(shell cat /dev/null $(EDGE_HEADERS) | cksum))
 $(CORE):
 	go build -trimpath -buildmode=c-shared \
 		-ldflags=-X=runtime.godebugDefault=asyncpreemptoff=1,gcshrinkstackoff=1 -o $@ ./icd/core
@@ -24,3 +37,51 @@ $(CORE):
 
 $(COMMAND):
 	go build -trimpath -o $@ ./cmd/oclproxy
+
+demo:
+	@scripts/install-packages $(DEMO_PACKAGES)
+	@$(MAKE) --silent build build/demo
+	@examples/demo/show $(COMMAND) build/demo
+
+build/demo: examples/demo/demo.c include/oclproxy.h
+	@mkdir -p $(@D)
+	$(COMPILE) -Iinclude -o $@ $< -lOpenCL
+
+# LAYER=/path/to/layer.so adds a column for an OpenCL layer.
+bench:
+	@scripts/install-packages $(OPENCL_PACKAGES)
+	@$(MAKE) --silent build build/bench/libidle.so build/bench/workloads
+	@go run ./tests/bench -layer='$(LAYER)' $(COMMAND) build/bench/libidle.so build/bench/workloads
+
+build/bench/libidle.so: tests/programs/idle_driver.c tests/programs/common.h
+	@mkdir -p $(@D)
+	$(COMPILE) -Iinclude -fPIC -shared -o $@ $<
+
+build/bench/workloads: tests/programs/workloads.c tests/programs/common.h
+	@mkdir -p $(@D)
+	$(COMPILE) -Iinclude -pthread -o $@ $< -lOpenCL
+
+test-packages:
+	@scripts/install-packages $(TEST_PACKAGES)
+
+test: test-packages
+	@$(MAKE) build WERROR=-Werror
+	$(GO_TEST) -race ./...
+
+test-conda: test-packages $(CONDA)/pocl $(CONDA)/intel
+	OCLPROXY_TEST_CONDA=$(CONDA) $(GO_TEST) -timeout=30m ./tests/...
+
+$(CONDA)/pocl: PACKAGES := pocl-cpu ocl-icd
+$(CONDA)/intel: PACKAGES := intel-opencl-rt
+$(CONDA)/pocl $(CONDA)/intel:
+	micromamba create --yes --prefix $@ --override-channels --channel conda-forge $(PACKAGES)
+
+soak: test-packages
+	$(GO_TEST) -tags=soak -timeout=0 ./...
+
+lint:
+	go vet -tags=soak ./...
+	go run $(LINTER) run
+
+clean:
+	rm -rf build

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// conda is the folder of the environments pocl, intel and khr that `make test-conda` creates, if it is in use.
+// conda is the folder of the environments pocl and intel that `make test-conda` creates, if it is in use.
 var conda = os.Getenv("OCLPROXY_TEST_CONDA")
 
 // A Runtime is a vendor's OpenCL library.
@@ -56,13 +56,15 @@ type Loader struct {
 	Library string // empty for the system's
 }
 
-// Loaders lists the OpenCL loaders to test under.
+// Loaders lists the OpenCL loaders to test under. OCLPROXY_TEST_KHRONOS_LOADER may name a build of Khronos's, which
+// Debian does not package.
 func Loaders() []Loader {
 	loaders := []Loader{{Name: "ocl-icd"}}
 	if conda != "" {
-		loaders = append(loaders,
-			Loader{Name: "conda-ocl-icd", Library: filepath.Join(conda, "pocl/lib/libOpenCL.so.1")},
-			Loader{Name: "khronos", Library: filepath.Join(conda, "khr/lib/libOpenCL.so.1")})
+		loaders = append(loaders, Loader{Name: "conda-ocl-icd", Library: filepath.Join(conda, "pocl/lib/libOpenCL.so.1")})
+	}
+	if library := os.Getenv("OCLPROXY_TEST_KHRONOS_LOADER"); library != "" {
+		loaders = append(loaders, Loader{Name: "khronos", Library: library})
 	}
 	return loaders
 }

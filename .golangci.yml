@@ -1,0 +1,17 @@
+version: "2"
+
+run:
+  build-tags: [soak]
+
+linters:
+  default: standard
+  enable: [errorlint, misspell, nolintlint, unconvert, usetesting]
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
