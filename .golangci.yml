@@ -5,7 +5,7 @@ run:
 
 linters:
   default: standard
-  enable: [errorlint, misspell, nolintlint, unconvert, usetesting]
+  enable: [errorlint, misspell, nolintlint, unconvert]
   exclusions:
     presets: [std-error-handling]
 

@@ -97,13 +97,8 @@ func (s Setup) environment(t testing.TB) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "OCL_") || strings.HasPrefix(entry, "OPENCL_")
 	})
-	vendors := t.TempDir()
-	env = append(env, "OCL_ICD_VENDORS="+vendors, "XDG_CACHE_HOME="+filepath.Join(scratch, "cache"))
-	for i, runtime := range s.Runtimes {
-		file := filepath.Join(vendors, fmt.Sprintf("%d-%s.icd", i, runtime.Name))
-		if err := os.WriteFile(file, []byte(runtime.Library+"\n"), 0o644); err != nil {
-			t.Fatal(err)
-		}
+	env = append(env, "OCL_ICD_VENDORS="+VendorsFolder(t, s.Runtimes...), "XDG_CACHE_HOME="+filepath.Join(scratch, "cache"))
+	for _, runtime := range s.Runtimes {
 		env = append(env, runtime.Env...)
 	}
 	if s.Loader.Library != "" {

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -41,6 +42,19 @@ func Vendors(libraries ...string) []Runtime {
 		runtimes[i] = Runtime{Name: filepath.Base(library), Library: library}
 	}
 	return runtimes
+}
+
+// VendorsFolder makes a folder with an .icd file for each runtime.
+func VendorsFolder(t testing.TB, runtimes ...Runtime) string {
+	t.Helper()
+	folder := t.TempDir()
+	for i, runtime := range runtimes {
+		file := filepath.Join(folder, fmt.Sprintf("%d-%s.icd", i, runtime.Name))
+		if err := os.WriteFile(file, []byte(runtime.Library+"\n"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return folder
 }
 
 // OnEachRuntime runs a subtest for each real runtime, giving it a bare Setup.
