@@ -1,0 +1,53 @@
+package rig
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// Driver gives a copy of the test driver, as name.so. tests/driver/driver.h describes its script.
+func Driver(t testing.TB, name string) string {
+	t.Helper()
+	sources, err := filepath.Glob(Path("tests", "driver", "*.c"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	library, err := os.ReadFile(Library(t, sources[0], append(sources[1:], "-O2", "-fvisibility=hidden")...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), name+".so")
+	if err := os.WriteFile(path, library, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// OnDriver gives a bare Setup on the test driver. The script is as for Scripted.
+func OnDriver(t testing.TB, script ...string) Setup {
+	t.Helper()
+	return On(Vendors(Driver(t, "driver"))...).Scripted(script...)
+}
+
+// Scripted gives the same Setup with more of the test driver's script, such as "COMPLETE=flush".
+func (s Setup) Scripted(script ...string) Setup {
+	for _, setting := range script {
+		s = s.With("TEST_DRIVER_" + setting)
+	}
+	return s
+}
+
+// Recording gives the same Setup with the test driver's record on, and a function that reads the record.
+func (s Setup) Recording(t testing.TB) (Setup, func() Record) {
+	path := filepath.Join(t.TempDir(), "record")
+	return s.Scripted("RECORD=" + path), func() Record {
+		t.Helper()
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")
+	}
+}
