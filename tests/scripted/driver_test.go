@@ -1,0 +1,65 @@
+package scripted_test
+
+import (
+	"strings"
+	"syscall"
+	"testing"
+
+	"oclproxy.example/oclproxy/tests/internal/rig"
+)
+
+// The other tests mean something only if the driver would have objected without the proxy.
+func TestBareDriverAbortsWhenMistreated(t *testing.T) {
+	for _, test := range []struct {
+		program      program
+		name, reason string
+		script       []string
+	}{
+		{driverCases, "release_twice", "clReleaseMemObject was given a dead handle", nil},
+		{driverCases, "release_held_context", "released context#1 once too often", nil},
+		{driverCases, "wrong_kind", "wrong kind, queue#1", nil},
+		{driverCases, "foreign_handle", "clFinish was given a foreign handle", nil},
+		{driverCases, "launch_with_released_argument", "argument 0 is dead", nil},
+		{driverCases, "use_after_unload", "clFinish was called after the driver unloaded", nil},
+		{lifetimeCases, "release_buffer_under_read", "freed buffer#1 under a call", []string{"STALL=clEnqueueReadBuffer=resume"}},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			result, _ := test.program.run(t, rig.OnDriver(t, test.script...), test.name)
+			if result.Signal != syscall.SIGABRT || !strings.Contains(result.Stderr, test.reason) {
+				t.Errorf("want an abort that says %q, got %s", test.reason, result)
+			}
+		})
+	}
+}
+
+func TestBareDriverFollowsItsScript(t *testing.T) {
+	for name, script := range map[string][]string{
+		"second_flush_fails":       {"FAIL=clFinish=-5,clFlush@2=-6", "STALL=clFlush=1"},
+		"two_profiling_buffers":    {"PROFILING_BUFFERS=2"},
+		"completes_on_finish":      {"COMPLETE=finish"},
+		"completes_on_worker":      {"COMPLETE=2"},
+		"failure_propagates":       nil,
+		"user_event_blocks_finish": nil,
+		"endless_kernel":           nil,
+	} {
+		t.Run(name, func(t *testing.T) { driverCases.succeedQuietly(t, rig.OnDriver(t, script...), name) })
+	}
+}
+
+func TestBareDriverRecordsHowItUnloads(t *testing.T) {
+	_, record := driverCases.succeedQuietly(t, rig.OnDriver(t), "build_and_leave")
+	expectEqual(t, "the record's end", record.After(t, "clBuildProgram program#1 device#1"),
+		rig.Record{"build-exit-handler", "exit-handler", "destructor"})
+	expectEqual(t, "unreleased", record.Unreleased(), []string{"context#1", "queue#1", "program#1"})
+}
+
+func TestBareDriversRecordSurvivesAnAbruptExit(t *testing.T) {
+	_, record := driverCases.succeedQuietly(t, rig.OnDriver(t), "leave_abruptly")
+	expectEqual(t, "the record's end", record.After(t, "clCreateBuffer context#1"),
+		rig.Record{"new buffer#1", "holds buffer#1 context#1"})
+}
+
+func TestBareDriverCanHangAtExit(t *testing.T) {
+	result, _ := driverCases.run(t, rig.OnDriver(t, "STALL=exit-handler=forever"), "hang_at_exit")
+	expectEqual(t, "the status from the thread that saw it hang", result.Status, 9)
+}
