@@ -20,7 +20,7 @@ static const char *setting(const char *name, const char *otherwise) {
     const char *value = getenv(variable);
     snprintf(variable, sizeof variable, "TEST_DRIVER_%s", name);
     if (!value) value = getenv(variable);
-    return value && *value ? duplicate(value, strlen(value) + 1) : otherwise;
+    return value && *value ? value : otherwise;
 }
 
 static bool is_number(const char *text) { return isdigit((unsigned char)*text); }
@@ -52,9 +52,10 @@ static char *cut(char *text, char separator) {
 }
 
 static struct rules read_rules(const char *name) {
-    char *text = (char *)setting(name, NULL);
-    struct rules rules = {.items = text ? allocate(strlen(text) * sizeof(struct rule)) : NULL};
-    for (char *rest; text; text = rest) {
+    const char *list = setting(name, NULL);
+    if (!list) return (struct rules){0};
+    struct rules rules = {.items = allocate(strlen(list) * sizeof(struct rule))};
+    for (char *text = duplicate(list, strlen(list) + 1), *rest; text; text = rest) {
         rest = cut(text, ',');
         struct rule *rule = &rules.items[rules.count++];
         rule->name = text;
