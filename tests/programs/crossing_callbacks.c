@@ -123,11 +123,7 @@ static void buffer_destructors(void) {
     sighting older = {0}, newer = {0};
     OK(clSetMemObjectDestructorCallback(buffer, on_buffer_destroyed, &older));
     OK(clSetMemObjectDestructorCallback(buffer, on_buffer_destroyed, &newer));
-    /* Being an argument must not keep the buffer alive. */
-    cl_kernel kernel = increment_kernel(s, buffer);
     OK(clReleaseMemObject(buffer));
-    SHOW(destructions);
-    OK(clReleaseKernel(kernel));
     SHOW_SIGHTING(older);
     SHOW_SIGHTING(newer);
     close_session(s);

@@ -24,15 +24,31 @@ var (
 	Oclgrind = Runtime{Name: "oclgrind", Library: "/usr/lib/oclgrind/liboclgrind-rt-icd.so"}
 )
 
+// conda-forge's runtimes.
+var (
+	condaPoCL = Runtime{Name: "conda-pocl", Library: filepath.Join(conda, "pocl/lib/libpocl.so")}
+	intel     = Runtime{Name: "intel", Library: filepath.Join(conda, "intel/lib/intel-ocl-cpu/libintelocl.so")}
+)
+
 // Runtimes lists the real runtimes to test on.
 func Runtimes() []Runtime {
 	runtimes := []Runtime{PoCL, Rusticl, Oclgrind}
 	if conda != "" {
-		runtimes = append(runtimes,
-			Runtime{Name: "conda-pocl", Library: filepath.Join(conda, "pocl/lib/libpocl.so")},
-			Runtime{Name: "intel", Library: filepath.Join(conda, "intel/lib/intel-ocl-cpu/libintelocl.so")})
+		runtimes = append(runtimes, condaPoCL, intel)
 	}
 	return runtimes
+}
+
+// Together gives, by name, the largest groups of runtimes that work in one process. Two versions of PoCL do not,
+// since they share a soname.
+func Together() map[string]Setup {
+	groups := map[string]Setup{"together": On(PoCL, Rusticl, Oclgrind)}
+	if conda != "" {
+		// The first C++ library to load serves them all, and Debian's is too old for conda-forge's runtimes.
+		groups["together-with-conda"] = On(Rusticl, Oclgrind, condaPoCL, intel).
+			With("LD_PRELOAD=" + filepath.Join(conda, "intel/lib/libstdc++.so.6"))
+	}
+	return groups
 }
 
 // Vendors makes runtimes of libraries, such as a test driver.
