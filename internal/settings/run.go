@@ -4,6 +4,8 @@ package settings
 const (
 	// RunMarker names a file to which the proxy appends a byte when it loads.
 	RunMarker = "OCL_PROXY_RUN_MARKER"
+	// RunLibraries is a path list of the vendors' libraries, for when the proxy's core cannot start.
+	RunLibraries = "OCL_PROXY_RUN_LIBRARIES"
 	// RunVendors and RunFilenames keep what OCL_ICD_VENDORS and OCL_ICD_FILENAMES held before they named the proxy.
 	RunVendors   = "OCL_PROXY_RUN_VENDORS"
 	RunFilenames = "OCL_PROXY_RUN_FILENAMES"
