@@ -1,0 +1,125 @@
+package registry
+
+import (
+	"slices"
+	"sync/atomic"
+)
+
+// MarkCapacity is how many handles the calls in flight on one thread can mark. A call that needs more takes holds.
+const MarkCapacity = 128
+
+// Caller is one thread's way into the registry. Only that thread may use it.
+//
+// A mark says that a call in flight is using a handle. It is cheaper than a hold, as it writes no shared memory: the
+// thread stores the mark, fences, and only then checks that the object is alive.
+type Caller struct {
+	id uint32 `edge:"id"`
+	// depth counts the calls in flight: a callback can make one inside another.
+	depth atomic.Uint32 `edge:"depth"`
+	top   atomic.Uint32 `edge:"top"`
+	// sweepWanted asks the thread to Sweep when its call ends.
+	sweepWanted atomic.Uint32 `edge:"sweep_wanted"`
+	// vacant is set when the thread ends. The next thread to Join takes its place, so ending needs no lock.
+	vacant atomic.Uint32                `edge:"vacant"`
+	marks  [MarkCapacity]atomic.Uintptr `edge:"marks"`
+
+	registry *Registry
+	batch    [batchSize]reservation
+	reserved []reservation // what is left of batch
+	buried   []*Object
+	dropping []*Object
+	remains  []Remains
+}
+
+// Join gives a Caller to the calling thread or goroutine.
+func (r *Registry) Join() *Caller {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	callers := *r.callers.Load()
+	for _, c := range callers {
+		if c.vacant.Load() != 0 {
+			c.vacant.Store(0)
+			return c
+		}
+	}
+	c := &Caller{id: uint32(len(callers)) + 1, registry: r}
+	callers = append(slices.Clip(callers), c)
+	r.callers.Store(&callers)
+	return c
+}
+
+// Leave gives the Caller back.
+func (c *Caller) Leave() { c.vacant.Store(1) }
+
+// ID is a small number above zero that no other present Caller has.
+func (c *Caller) ID() int { return int(c.id) }
+
+// Depth gives the number of calls in flight on the thread.
+func (c *Caller) Depth() int { return int(c.depth.Load()) }
+
+// Mark marks a held object, as the edge does, until the thread unmarks it. It reports whether there was room.
+func (c *Caller) Mark(o *Object) bool {
+	top := c.top.Load()
+	if top == MarkCapacity {
+		return false
+	}
+	c.marks[top].Store(uintptr(c.registry.Handle(o)))
+	c.top.Store(top + 1)
+	if atomic.LoadUint32(&o.user) != c.id {
+		atomic.StoreUint32(&o.user, sharedUse)
+	}
+	return true
+}
+
+// Unmark removes the newest mark.
+func (c *Caller) Unmark() { c.top.Store(c.top.Load() - 1) }
+
+func (c *Caller) hasMarked(h Handle) bool {
+	for i := range c.top.Load() {
+		if Handle(c.marks[i].Load()) == h {
+			return true
+		}
+	}
+	return false
+}
+
+// markerOf finds a thread with a call in flight that uses an object.
+func (c *Caller) markerOf(o *Object) *Caller {
+	h := c.registry.Handle(o)
+	callers := *c.registry.callers.Load()
+	if user := atomic.LoadUint32(&o.user); user != sharedUse {
+		callers = callers[user-1 : user]
+	}
+	for _, other := range callers {
+		if other.hasMarked(h) {
+			return other
+		}
+	}
+	return nil
+}
+
+// InUse reports whether a call in flight on another thread uses anything in a context.
+func (c *Caller) InUse(context *Object) bool {
+	for _, other := range *c.registry.callers.Load() {
+		for i := range other.top.Load() {
+			o, err := c.Hold(Handle(other.marks[i].Load()), AnyKind)
+			if err != nil {
+				continue
+			}
+			found := o.Context() == context
+			c.Drop(o)
+			if found {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// CallsInFlight counts the calls in flight on all threads.
+func (r *Registry) CallsInFlight() (calls int) {
+	for _, c := range *r.callers.Load() {
+		calls += c.Depth()
+	}
+	return calls
+}

@@ -1,0 +1,225 @@
+package registry
+
+import (
+	"sync/atomic"
+
+	"oclproxy.example/oclproxy/internal/opencl"
+)
+
+// Spec describes an object that the driver has just made.
+type Spec struct {
+	Kind    Kind
+	Traits  Traits
+	Runtime Runtime
+	MadeBy  opencl.Function
+	Vendor  Vendor
+	Size    uint64
+	// Parent and Others are what the new object holds. The Caller must hold them or have marked them.
+	Parent *Object
+	Others []*Object
+	// Arguments starts a kernel's notes, and Properties a queue's.
+	Arguments  []atomic.Uintptr
+	Properties uint64
+}
+
+// Remains is a dead object's reference in the driver, which somebody must give back.
+type Remains struct {
+	Kind    Kind
+	Runtime Runtime
+	MadeBy  opencl.Function
+	// Work is what a queue may have left unfinished.
+	Work   Work
+	Vendor Vendor
+}
+
+// Create adds an object that the program owns once.
+func (c *Caller) Create(spec *Spec) (Handle, error) {
+	if len(c.reserved) == 0 {
+		if err := c.registry.exchange(c, true); err != nil {
+			return 0, err
+		}
+	}
+	o, serial := c.reserved[0].object, c.reserved[0].serial
+	c.reserved = c.reserved[1:]
+	h := c.registry.handle(serial)
+
+	o.edgeKind = spec.Kind
+	o.kind, o.traits, o.runtime, o.madeBy = spec.Kind, spec.Traits, spec.Runtime, spec.MadeBy
+	o.vendor, o.size, o.count, o.user, o.parent = spec.Vendor, spec.Size, 1, c.id, nil
+	if o.details.Load() != nil {
+		o.details.Store(nil)
+	}
+	if parent := spec.Parent; parent != nil && !Permanent.Has(parent.kind) {
+		parent.holdAgain()
+		o.parent = parent
+	}
+	for _, other := range spec.Others {
+		o.Depend(other)
+	}
+	switch {
+	case spec.Kind == Queue:
+		o.ensureDetails().Properties.Store(spec.Properties)
+	case spec.Kind == Kernel:
+		if d := o.ensureDetails(); len(spec.Arguments) > 0 {
+			d.arguments, d.argumentCount = &spec.Arguments[0], uint32(len(spec.Arguments))
+		}
+	case parts.Has(spec.Kind):
+		o.parent.addPart(spec.Vendor, h)
+	}
+	o.state.Store(serial<<serialShift | 1)
+	return h, nil
+}
+
+// Hold keeps an object of one of the given kinds alive until Drop. Its error is a *Fault.
+func (c *Caller) Hold(h Handle, want Kinds) (*Object, error) {
+	serial := c.registry.serial(h)
+	o := c.registry.directory.Load().at(serial).Load()
+	if o == nil || !o.tryHold(serial) {
+		return nil, c.registry.missing(h, want)
+	}
+	if !want.Has(o.kind) {
+		fault := &Fault{Problem: WrongKind, Want: want, Object: c.registry.Describe(o)}
+		c.Drop(o)
+		return nil, fault
+	}
+	return o, nil
+}
+
+// Retain adds one to the program's count of an owned or held object.
+func (c *Caller) Retain(o *Object) {
+	if Permanent.Has(o.kind) {
+		return
+	}
+	// The hold comes first, so that a racing release never drops one that is not there yet.
+	o.holdAgain()
+	if atomic.AddUint32(&o.count, 1) > 1 {
+		c.Drop(o)
+	}
+}
+
+// Release takes one from the program's count of an object that the Caller holds. Its error is a *Fault.
+func (c *Caller) Release(o *Object) error {
+	for !Permanent.Has(o.kind) {
+		count := o.Count()
+		if count == 0 {
+			return &Fault{Problem: ExtraRelease, Object: c.registry.Describe(o)}
+		}
+		if atomic.CompareAndSwapUint32(&o.count, count, count-1) {
+			if count == 1 {
+				c.giveUp(o)
+			}
+			break
+		}
+	}
+	return nil
+}
+
+// Disown takes away all the program's references to an object that the Caller holds, and reports whether it had any.
+func (c *Caller) Disown(o *Object) bool {
+	if Permanent.Has(o.kind) || atomic.SwapUint32(&o.count, 0) == 0 {
+		return false
+	}
+	c.giveUp(o)
+	return true
+}
+
+// giveUp drops the program's hold, which cannot be the last.
+func (c *Caller) giveUp(o *Object) {
+	if d := o.details.Load(); d != nil {
+		for _, part := range d.takeParts() {
+			c.DisownHandle(part)
+		}
+	}
+	o.state.Add(^uint64(0))
+}
+
+// DisownHandle is Disown for an object that may be dead.
+func (c *Caller) DisownHandle(h Handle) {
+	if o, err := c.Hold(h, AnyKind); err == nil {
+		c.Disown(o)
+		c.Drop(o)
+	}
+}
+
+// Drop ends a hold. The object may die of it, and its parents after it: see TakeRemains.
+func (c *Caller) Drop(o *Object) {
+	for {
+		if holdsOf(o.state.Add(^uint64(0))) == 0 && c.bury(o) {
+			c.dropping = append(c.dropping, o.Others()...)
+			if o.parent != nil {
+				o = o.parent
+				continue
+			}
+		}
+		last := len(c.dropping) - 1
+		if last < 0 {
+			break
+		}
+		o, c.dropping = c.dropping[last], c.dropping[:last]
+	}
+	if len(c.buried) >= 2*batchSize {
+		_ = c.registry.exchange(c, false) // only a refill can fail
+	}
+}
+
+// DropUnlessLast is Drop for a thread that must not release anything in the driver. It reports whether it dropped.
+func (c *Caller) DropUnlessLast(o *Object) bool {
+	for {
+		state := o.state.Load()
+		if holdsOf(state) == 1 {
+			return false
+		}
+		if o.state.CompareAndSwap(state, state-1) {
+			return true
+		}
+	}
+}
+
+// bury decides the fate of an object that has no holds. From the moment of its last drop the edge cannot start to use
+// it, so any call that is using it has a mark that shows here.
+func (c *Caller) bury(o *Object) bool {
+	if marker := c.markerOf(o); marker != nil {
+		c.registry.deferDeath(o, marker)
+		return false
+	}
+	if Counted.Has(o.kind) {
+		remains := Remains{Kind: o.kind, Runtime: o.runtime, MadeBy: o.madeBy, Vendor: o.vendor}
+		if o.kind == Queue {
+			remains.Work = o.Notes().Work()
+		}
+		c.remains = append(c.remains, remains)
+	}
+	o.state.Add(deadBit)
+	c.buried = append(c.buried, o)
+	return true
+}
+
+func (r *Registry) deferDeath(o *Object, marker *Caller) {
+	o.state.Add(1)
+	r.mu.Lock()
+	r.deferred = append(r.deferred, o)
+	r.mu.Unlock()
+	if marker.sweepWanted.Swap(1) == 0 && r.options.Deferred != nil {
+		r.options.Deferred()
+	}
+}
+
+// Sweep lets those objects die that were only waiting for calls which have since ended.
+func (c *Caller) Sweep() {
+	c.sweepWanted.Store(0)
+	r := c.registry
+	r.mu.Lock()
+	waiting := r.deferred
+	r.deferred = nil
+	r.mu.Unlock()
+	for _, o := range waiting {
+		c.Drop(o)
+	}
+}
+
+// TakeRemains appends what has died through this Caller since it was last asked, children before parents.
+func (c *Caller) TakeRemains(to []Remains) []Remains {
+	to = append(to, c.remains...)
+	c.remains = c.remains[:0]
+	return to
+}
