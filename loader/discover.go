@@ -1,0 +1,181 @@
+// Package loader finds and opens vendor runtimes, and calls into them.
+package loader
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"oclproxy.example/oclproxy/internal/settings"
+)
+
+const (
+	systemVendors = "/etc/OpenCL/vendors"
+	largestICD    = 64 << 10
+)
+
+// Source is a vendor's library, or the reason why a file names none.
+type Source struct {
+	// File is the .icd file, or the library if it was named directly.
+	File    string
+	Library string
+	Err     error
+}
+
+// Host is the OpenCL loader that the program uses, by the path of its library. Its zero value is a typical one.
+type Host string
+
+// Reads reports whether the loader knows a variable. ocl-icd and Khronos's loader each ignore some of the other's.
+func (h Host) Reads(variable string) bool {
+	library, err := os.ReadFile(string(h))
+	return err != nil || bytes.Contains(library, []byte(variable))
+}
+
+// Getenv gives a variable as the loader sees it.
+func (h Host) Getenv(variable string) string { return h.ifRead(variable, settings.Getenv(variable)) }
+
+func (h Host) ifRead(variable, value string) string {
+	if value == "" || !h.Reads(variable) {
+		return ""
+	}
+	return value
+}
+
+// folder gives the loader's vendors folder. A loader in a conda environment has its own.
+func (h Host) folder() string {
+	if folder := h.Getenv("OPENCL_VENDOR_PATH"); folder != "" {
+		return folder
+	}
+	own := filepath.Join(filepath.Dir(string(h)), "..", systemVendors)
+	if _, err := os.Stat(own); h != "" && err == nil && h.Reads(own) {
+		return own
+	}
+	return systemVendors
+}
+
+// Paths lists where the loader would have looked for vendors without the proxy, in its order.
+func (h Host) Paths() []string {
+	paths := settings.PathList(h.ifRead("OCL_ICD_FILENAMES", settings.Getenv(settings.RunFilenames)))
+	vendors := cmp.Or(settings.Getenv(settings.RunVendors), settings.Getenv("OCL_ICD_VENDORS"))
+	if isICD(vendors) && filepath.Base(vendors) == vendors {
+		if inFolder := filepath.Join(h.folder(), vendors); exists(inFolder) {
+			vendors = inFolder
+		}
+	}
+	if vendors == "" || namesOnlyProxy(vendors) {
+		vendors = h.folder()
+		if !exists(vendors) {
+			return paths
+		}
+	}
+	return append(paths, vendors)
+}
+
+func namesOnlyProxy(path string) bool {
+	sources := Discover([]string{path})
+	for _, source := range sources {
+		if !strings.HasPrefix(filepath.Base(source.Library), "liboclproxy.so") {
+			return false
+		}
+	}
+	return len(sources) > 0
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func isICD(path string) bool { return strings.HasSuffix(path, ".icd") }
+
+// Discover turns folders, .icd files and libraries into libraries.
+func Discover(paths []string) (sources []Source) {
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		switch {
+		case err == nil && info.IsDir():
+			sources = append(sources, readFolder(path)...)
+		case strings.EqualFold(filepath.Ext(path), ".icd"):
+			sources = append(sources, readICD(path))
+		default:
+			sources = append(sources, Source{File: path, Library: path})
+		}
+	}
+	return sources
+}
+
+// Libraries lists the libraries that sources name.
+func Libraries(sources []Source) (libraries []string) {
+	for _, source := range sources {
+		if source.Err == nil {
+			libraries = append(libraries, source.Library)
+		}
+	}
+	return libraries
+}
+
+// readFolder keeps the folder's own order, as both loaders do.
+func readFolder(path string) (sources []Source) {
+	folder, err := os.Open(path)
+	if err != nil {
+		return []Source{{File: path, Err: cause(err)}}
+	}
+	defer folder.Close()
+	names, err := folder.Readdirnames(0)
+	if err != nil {
+		return []Source{{File: path, Err: cause(err)}}
+	}
+	for _, name := range names {
+		if isICD(name) {
+			sources = append(sources, readICD(filepath.Join(path, name)))
+		}
+	}
+	return sources
+}
+
+func readICD(path string) Source {
+	file, err := os.Open(path)
+	if err != nil {
+		return Source{File: path, Err: cause(err)}
+	}
+	defer file.Close()
+	library, err := parseICD(file)
+	return Source{File: path, Library: library, Err: cause(err)}
+}
+
+func parseICD(file io.Reader) (string, error) {
+	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, largestICD+1))
+	if err != nil {
+		return "", err
+	}
+	library := strings.TrimSpace(string(text))
+	switch {
+	case len(text) > largestICD:
+		return "", fmt.Errorf("it is larger than %d KiB", largestICD>>10)
+	case library == "":
+		return "", errors.New("it names no library")
+	case strings.ContainsRune(library, 0):
+		return "", errors.New("it is not text")
+	case strings.ContainsAny(library, "\r\n"):
+		return "", errors.New("it has more than one line of text, and should name one library")
+	}
+	return library, nil
+}
+
+// cause drops the path from an error, since a Source has it already.
+func cause(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}
