@@ -1,0 +1,88 @@
+// Package wiring joins the loader, the registry, teardown and the log into one proxy.
+package wiring
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"oclproxy.example/oclproxy/internal/settings"
+	"oclproxy.example/oclproxy/loader"
+	"oclproxy.example/oclproxy/registry"
+	"oclproxy.example/oclproxy/report"
+	"oclproxy.example/oclproxy/teardown"
+)
+
+// Proxy is the state that every interface to the runtimes shares.
+type Proxy struct {
+	Settings settings.Settings
+	Log      *report.Log
+	Registry *registry.Registry
+	// Platforms is indexed by registry.Runtime. It is set once, before any object is made.
+	Platforms []*loader.Platform
+	// BeforeContextRelease hears of each context that is about to go back to its driver. It may be nil.
+	BeforeContextRelease func(registry.Vendor)
+
+	allocations allocations
+	roots       sync.Map // rootKey → registry.Handle
+	adopting    sync.Mutex
+	spareQueues sync.Map // a context's registry.Vendor → the queue that teardown made to unmap with
+	background  atomic.Int64
+	// hostAccesses counts the released queues that may still use the program's memory.
+	hostAccesses atomic.Int64
+}
+
+// The delay after which objects that waited for a call are looked at again, in case its thread missed the request.
+const sweepDelay = 10 * time.Millisecond
+
+// New makes a proxy around the registry that it is given the options for.
+func New(s settings.Settings, log *report.Log, options registry.Options, open func(registry.Options) *registry.Registry) *Proxy {
+	p := &Proxy{Settings: s, Log: log, allocations: newAllocations()}
+	options.Deferred = func() {
+		time.AfterFunc(sweepDelay, func() { p.InBackground((*registry.Caller).Sweep) })
+	}
+	p.Registry = open(options)
+	return p
+}
+
+// Platform gives an object's platform.
+func (p *Proxy) Platform(o *registry.Object) *loader.Platform { return p.Platforms[o.Runtime()] }
+
+// InBackground does work on another goroutine, and releases what dies of it.
+func (p *Proxy) InBackground(work func(*registry.Caller)) {
+	p.spawn(func() {
+		c := p.Registry.Join()
+		defer c.Leave()
+		work(c)
+		p.ReleaseRemains(c)
+	})
+}
+
+func (p *Proxy) spawn(work func()) {
+	p.background.Add(1)
+	go func() {
+		defer p.background.Add(-1)
+		defer p.Log.Recover(nil)
+		work()
+	}()
+}
+
+// Quiet reports whether the proxy has no work of its own in a driver, and no released queue has any.
+func (p *Proxy) Quiet() bool { return p.background.Load() == 0 }
+
+// MayUseHostMemory reports whether a released queue has an unfinished transfer.
+func (p *Proxy) MayUseHostMemory() bool { return p.hostAccesses.Load() != 0 }
+
+// ReleaseRemains gives back to the drivers what has died through a Caller.
+func (p *Proxy) ReleaseRemains(c *registry.Caller) {
+	for _, remains := range c.TakeRemains(nil) {
+		if err := p.Release(remains); err != nil {
+			p.Log.Once("could not release a %v: %v", remains.Kind, err)
+		}
+	}
+}
+
+// Teardown prepares a teardown of everything that this process made.
+func (p *Proxy) Teardown(occasion teardown.Occasion) *teardown.Teardown {
+	return &teardown.Teardown{Registry: p.Registry, Driver: p, Occasion: occasion, Deadline: p.Settings.Deadline}
+}

@@ -1,0 +1,137 @@
+// Package report tells the user what the proxy found.
+package report
+
+import (
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"unicode"
+
+	"oclproxy.example/oclproxy/internal/opencl"
+	"oclproxy.example/oclproxy/internal/settings"
+)
+
+// Log writes one line for each message. It is safe for concurrent use.
+type Log struct {
+	write  func(line string)
+	said   sync.Map
+	broken atomic.Bool
+}
+
+// NewLog makes a log that hands each line to write.
+func NewLog(write func(line string)) *Log { return &Log{write: write} }
+
+// Printf logs a message. Control characters in it are spelled out, since it may quote a label or a file.
+func (l *Log) Printf(format string, args ...any) {
+	var line strings.Builder
+	for _, r := range fmt.Sprintf(format, args...) {
+		if unicode.IsGraphic(r) {
+			line.WriteRune(r)
+		} else {
+			line.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	l.write(line.String())
+}
+
+// Once logs a message unless it has been logged already.
+func (l *Log) Once(format string, args ...any) {
+	if message := fmt.Sprintf(format, args...); l.first(message) {
+		l.Printf("%s", message)
+	}
+}
+
+func (l *Log) first(key any) bool {
+	if _, said := l.said.Load(key); said {
+		return false
+	}
+	_, said := l.said.LoadOrStore(key, true)
+	return !said
+}
+
+// Recover, when deferred, logs a panic in place of letting it end the host, and then calls after unless it is nil.
+func (l *Log) Recover(after func()) {
+	if cause := recover(); cause != nil {
+		l.Panicked(cause)
+		if after != nil {
+			after()
+		}
+	}
+}
+
+// Panicked logs a panic that has been recovered.
+func (l *Log) Panicked(cause any) {
+	l.broken.Store(true)
+	l.Printf("internal error, so nothing will be torn down: %v; please report it with this: %s", cause, debug.Stack())
+}
+
+// Broken reports whether there has been a panic, after which the graph cannot be trusted.
+func (l *Log) Broken() bool { return l.broken.Load() }
+
+// Site is the place from which the program made a call.
+type Site interface {
+	// Key is the same for the same place.
+	Key() uintptr
+	String() string
+}
+
+// Refusal is a call that the proxy kept from the driver.
+type Refusal struct {
+	Call   opencl.Function
+	Status opencl.Status
+	Cause  error
+}
+
+// Refused logs a refusal, once for each call site and status.
+func (l *Log) Refused(r Refusal, site Site) {
+	key := struct {
+		call   opencl.Function
+		status opencl.Status
+		site   uintptr
+	}{call: r.Call, status: r.Status, site: site.Key()}
+	if l.first(key) {
+		l.Printf("%v: %v; refused with %v, called from %v", r.Call, r.Cause, r.Status, site)
+	}
+}
+
+// Destination gives the writer for a Log that goes to a file, or to standard error if the path is empty.
+func Destination(path string) func(line string) {
+	var complain sync.Once
+	return func(line string) {
+		// A closed pipe raises SIGPIPE on the thread that writes. The proxy's own threads block it; the host's may not.
+		done := make(chan struct{})
+		go func() {
+			defer close(done)
+			if path != "" {
+				err := appendTo(settings.ExpandPID(path), line)
+				if err == nil {
+					return
+				}
+				complain.Do(func() { toStandardError(fmt.Sprintf("%s cannot be written: %v", settings.LogVariable, err)) })
+			}
+			toStandardError(line)
+		}()
+		<-done
+	}
+}
+
+func prefixed(line string) []byte { return []byte("oclproxy: " + line + "\n") }
+
+// os.Stderr would end the process on a closed pipe.
+func toStandardError(line string) { _, _ = syscall.Write(syscall.Stderr, prefixed(line)) }
+
+// appendTo keeps no descriptor open, because the host may close it and give its number to something else.
+func appendTo(path, line string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = file.Write(prefixed(line))
+	return err
+}

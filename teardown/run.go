@@ -1,0 +1,146 @@
+package teardown
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"oclproxy.example/oclproxy/registry"
+)
+
+// Driver is what teardown asks of the runtimes. Any of it may block for ever.
+type Driver interface {
+	// Fail gives a user event an error status, unless it has a status already.
+	Fail(userEvent *registry.Object) error
+	Drain(queue *registry.Object) error
+	ReadOut(event *registry.Object) error
+	Unmap(mapping *registry.Object) error
+	Free(allocation *registry.Object) error
+	Release(remains registry.Remains) error
+}
+
+// Teardown is one ordered release of all or part of the graph.
+type Teardown struct {
+	Registry *registry.Registry
+	Driver   Driver
+	Occasion Occasion
+	Deadline time.Duration
+	// Includes chooses among the objects, and must choose the children of whatever it chooses. Nil chooses all.
+	Includes func(context, object registry.Handle) bool
+	// Settle lets the program's callbacks for a drained context return. It may be nil.
+	Settle func(ctx context.Context, c *registry.Caller, context *registry.Object)
+}
+
+// ErrDeadline is the cause for a context that was abandoned because it took too long.
+var ErrDeadline = errors.New("missed the deadline")
+
+// Outcome is what a teardown could not do.
+type Outcome struct {
+	// Failures has an error for each step that failed and each context that missed the deadline.
+	Failures []error
+	// Avoided has the groups that were left alone because of a Hazard.
+	Avoided []Group
+}
+
+// Idle reports whether the runtime is known to have no work left from what was torn down.
+func (o Outcome) Idle() bool {
+	return !errors.Is(errors.Join(o.Failures...), ErrDeadline) &&
+		!slices.ContainsFunc(o.Avoided, func(g Group) bool { return g.Busy })
+}
+
+// Plan gives what Run would do now.
+func (t *Teardown) Plan() Plan {
+	nodes := t.Registry.Snapshot()
+	nodes = slices.DeleteFunc(nodes, func(node registry.Node) bool {
+		return node.Traits&registry.Inherited != 0 || t.Includes != nil && !t.Includes(node.Context, node.Handle)
+	})
+	return NewPlan(nodes, t.Occasion)
+}
+
+// Calls in flight and callbacks can make objects after a plan is made. Each pass picks up what the last one missed.
+const passes = 3
+
+// Run tears down, and returns by the deadline. The caller keeps new calls out meanwhile.
+func (t *Teardown) Run() Outcome {
+	ctx, cancel := context.WithTimeout(context.Background(), t.Deadline)
+	defer cancel()
+	r := &run{Teardown: t, ctx: ctx}
+	for range passes {
+		plan := t.Plan()
+		if plan.Empty() || !r.pass(plan) {
+			break
+		}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return Outcome{slices.Clone(r.outcome.Failures), r.outcome.Avoided}
+}
+
+type run struct {
+	*Teardown
+	ctx context.Context
+
+	mu      sync.Mutex // guards outcome, which a worker that is past the deadline may still write to
+	outcome Outcome
+}
+
+func (r *run) fail(err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.outcome.Failures = append(r.outcome.Failures, err)
+}
+
+// Each worker can block a thread in the driver, so thousands of contexts take turns.
+const mostWorkers = 64
+
+// pass runs one plan, and reports whether it did anything and kept to the deadline.
+func (r *run) pass(plan Plan) bool {
+	var workers errgroup.Group
+	workers.SetLimit(mostWorkers)
+	var avoided []Group
+	for _, group := range plan.Groups {
+		if group.Hazard != "" {
+			avoided = append(avoided, group)
+			continue
+		}
+		workers.Go(func() error { return r.inTime(group.Context.String(), group.Context.Handle, group.Steps) })
+	}
+	err := workers.Wait()
+	// An abandoned context keeps its sub-devices, and the program keeps its handles to them.
+	if err == nil && len(avoided) == 0 {
+		err = r.inTime("sub-devices", 0, plan.Devices)
+	}
+	r.outcome.Avoided = avoided
+	return err == nil && len(avoided) < len(plan.Groups)
+}
+
+// inTime runs steps on a goroutine that it can walk away from.
+func (r *run) inTime(what string, context registry.Handle, steps []Step) error {
+	finished := make(chan bool, 1)
+	go func() {
+		w := worker{run: r, caller: r.Registry.Join()}
+		defer w.caller.Leave()
+		defer func() {
+			if cause := recover(); cause != nil {
+				r.fail(fmt.Errorf("internal error in the teardown of %s: %v", what, cause))
+				finished <- false
+			}
+		}()
+		finished <- w.work(context, steps)
+	}()
+	select {
+	case complete := <-finished:
+		if complete {
+			return nil
+		}
+	case <-r.ctx.Done():
+	}
+	err := fmt.Errorf("abandoned %s: it %w of %v", what, ErrDeadline, r.Deadline)
+	r.fail(err)
+	return err
+}
