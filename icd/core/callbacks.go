@@ -1,0 +1,260 @@
+package main
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"oclproxy.example/oclproxy/icd/api"
+	"oclproxy.example/oclproxy/internal/opencl"
+	"oclproxy.example/oclproxy/registry"
+	"oclproxy.example/oclproxy/teardown"
+)
+
+// callback is a function of the program that a driver may call. The driver is given one of the edge's functions in its
+// place, and an id as the user data.
+type callback struct {
+	id, function, data uintptr
+	callbackShape
+
+	mu sync.Mutex // guards the rest
+	// subject is the first argument, in place of the driver's handle.
+	subject registry.Handle
+	// held keeps the subject usable until the callback has returned.
+	held    []*registry.Object
+	running bool
+	// adopt makes the subject, for a callback that can come before its object has a handle.
+	adopt func(c *registry.Caller, vendor registry.Vendor)
+}
+
+type callbackShape struct {
+	arguments int
+	// holds is false for destructors, whose subject is dead already.
+	holds bool
+	// repeats is true for a context's error callback, which has no subject.
+	repeats bool
+}
+
+func shapeOf(fn *api.Function) callbackShape {
+	switch fn.ID {
+	case opencl.CreateContext, opencl.CreateContextFromType:
+		return callbackShape{arguments: 4, repeats: true}
+	case opencl.EnqueueSVMFree:
+		return callbackShape{arguments: 4, holds: true}
+	case opencl.SetEventCallback:
+		return callbackShape{arguments: 3, holds: true}
+	case opencl.BuildProgram, opencl.CompileProgram, opencl.LinkProgram:
+		return callbackShape{arguments: 2, holds: true}
+	default:
+		return callbackShape{arguments: 2}
+	}
+}
+
+var callbacks struct {
+	lastID  atomic.Uintptr
+	waiting sync.Map // id → *callback
+	errors  sync.Map // a context's registry.Vendor → the id of its error callback
+	// silence stops the callbacks up to an id, whose code or data is gone.
+	silence atomic.Pointer[silence]
+}
+
+// silence is announced before it is certain, so that no callback slips into a module that is being unloaded.
+type silence struct {
+	upTo    uintptr
+	decided chan struct{}
+	certain bool
+	earlier *silence
+}
+
+func silenced(id uintptr) bool {
+	for s := callbacks.silence.Load(); s != nil && id <= s.upTo; s = s.earlier {
+		if <-s.decided; s.certain {
+			return true
+		}
+	}
+	return false
+}
+
+// A forked child's ids differ from those that its parent's drivers still have.
+func newCallbackID() uintptr { return callbacks.lastID.Add(1) | process.forks<<48 }
+
+func (f *frame) prepareCallback() {
+	at := f.fn.Find(api.Callback)
+	if at < 0 {
+		return
+	}
+	cb := &callback{function: f.Args[at], data: f.Args[at+1], callbackShape: shapeOf(f.fn)}
+	if f.fn.ID == opencl.LinkProgram {
+		f.prepareLink(cb)
+	}
+	if cb.function == 0 {
+		return
+	}
+	if !cb.repeats && f.fn.ID != opencl.LinkProgram {
+		cb.subject = proxy.Registry.Handle(f.first)
+	}
+	if cb.holds {
+		cb.hold(f.caller, proxy.Registry.Handle(f.first))
+	}
+	cb.id = newCallbackID()
+	callbacks.waiting.Store(cb.id, cb)
+	f.Swapped[at], f.Swapped[at+1] = edge.Callbacks[cb.arguments], cb.id
+	f.after(func() { f.registered(cb) })
+}
+
+func (cb *callback) hold(c *registry.Caller, h registry.Handle) {
+	if o, err := c.Hold(h, registry.AnyKind); err == nil {
+		cb.held = append(cb.held, o)
+	}
+}
+
+// takeHeld gives up the holds, unless the callback is running and will do so itself.
+func (cb *callback) takeHeld() (held []*registry.Object) {
+	cb.mu.Lock()
+	defer cb.mu.Unlock()
+	if !cb.running {
+		held, cb.held = cb.held, nil
+	}
+	return held
+}
+
+// registered forgets a callback that the driver did not accept.
+func (f *frame) registered(cb *callback) {
+	status := opencl.Status(f.Result)
+	switch {
+	case f.succeeded() && cb.repeats:
+		callbacks.errors.Store(proxy.Registry.Marked(registry.Handle(f.Result)).Vendor(), cb.id)
+		return
+	case f.succeeded():
+		return
+	// Some drivers report a failed build both ways, and some only here.
+	case f.fn.ReturnsStatus && (status == opencl.BuildProgramFailure || status == opencl.CompileProgramFailure):
+	default:
+		callbacks.waiting.Delete(cb.id)
+	}
+	f.held = append(f.held, cb.takeHeld()...)
+}
+
+func forgetErrorCallback(context registry.Vendor) {
+	if id, found := callbacks.errors.LoadAndDelete(context); found {
+		callbacks.waiting.Delete(id)
+	}
+}
+
+// prepareLink gives the new program its handle when it is first seen, which may be in the callback. The driver can then
+// fail the call and destroy the program, so that handle gets a reference of its own.
+func (f *frame) prepareLink(cb *callback) {
+	spec := registry.Spec{Kind: registry.Program, Runtime: f.runtime, MadeBy: f.fn.ID, Parent: f.first}
+	platform := f.platform()
+	adopt := func(c *registry.Caller, vendor registry.Vendor) (err error) {
+		spec.Vendor, cb.adopt = vendor, nil
+		if cb.subject, err = proxy.Adopt(c, &spec); err == nil && cb.function != 0 {
+			cb.hold(c, cb.subject)
+		}
+		return err
+	}
+	cb.adopt = func(c *registry.Caller, vendor registry.Vendor) {
+		if platform.Call(opencl.RetainProgram, uintptr(vendor)) == opencl.Success {
+			_ = adopt(c, vendor) // the callback then gets NULL
+		}
+	}
+	f.after(func() {
+		cb.mu.Lock()
+		defer cb.mu.Unlock()
+		switch early := cb.subject != 0; {
+		case early && f.Result != 0:
+			platform.Call(opencl.ReleaseProgram, f.Result)
+			f.Result = uintptr(cb.subject)
+		case early:
+			f.caller.DisownHandle(cb.subject)
+		case f.Result == 0:
+			cb.adopt = nil
+		case adopt(f.caller, registry.Vendor(f.Result)) != nil:
+			f.Result = outOfHandles(f.Call, registry.ErrFull)
+		default:
+			f.Result = uintptr(cb.subject)
+		}
+	})
+}
+
+// callBack is a driver calling one of the edge's callbacks.
+func (f *frame) callBack() {
+	found, known := callbacks.waiting.Load(f.Args[0])
+	// The program is not told of errors in the proxy's own questions.
+	if !known || found.(*callback).repeats && f.FromCore {
+		f.conclude(0)
+		return
+	}
+	cb := found.(*callback)
+	copy(f.Swapped[:], f.Args[1:cb.arguments])
+	f.Swapped[cb.arguments-1] = cb.data
+	if !cb.repeats {
+		f.Swapped[0] = uintptr(cb.begin(f.caller, registry.Vendor(f.Args[1])))
+	}
+	end := func(f *frame) {
+		cb.end(f.caller)
+		f.conclude(0)
+	}
+	if silenced(cb.id) {
+		end(f)
+		return
+	}
+	f.ask(cb.function, end)
+}
+
+func (cb *callback) begin(c *registry.Caller, vendor registry.Vendor) registry.Handle {
+	cb.mu.Lock()
+	defer cb.mu.Unlock()
+	cb.running = true
+	if cb.adopt != nil && vendor != 0 {
+		cb.adopt(c, vendor)
+	}
+	return cb.subject
+}
+
+// end leaves a last release to another thread: one from inside an object's own callback has crashed PoCL, and a queue
+// cannot be released from its own worker.
+func (cb *callback) end(c *registry.Caller) {
+	if cb.repeats {
+		return
+	}
+	cb.mu.Lock()
+	held := cb.held
+	cb.held = nil
+	cb.mu.Unlock()
+	for _, o := range held {
+		if !c.DropUnlessLast(o) {
+			proxy.InBackground(func(c *registry.Caller) { c.Drop(o) })
+		}
+	}
+	callbacks.waiting.Delete(cb.id)
+}
+
+// A driver fires its callbacks soon after the commands end, or never, as some do for a command that failed.
+const callbackGrace = 250 * time.Millisecond
+
+// settleCallbacks waits for a drained context's callbacks, and takes the holds from those that do not come.
+func settleCallbacks(ctx context.Context, c *registry.Caller, in *registry.Object) {
+	pending := func() (all []*callback) {
+		for _, found := range callbacks.waiting.Range {
+			cb := found.(*callback)
+			cb.mu.Lock()
+			if len(cb.held) > 0 && cb.held[0].Context() == in {
+				all = append(all, cb)
+			}
+			cb.mu.Unlock()
+		}
+		return all
+	}
+	none := func() bool { return len(pending()) == 0 }
+	grace, cancel := context.WithTimeout(ctx, callbackGrace)
+	defer cancel()
+	teardown.Await(grace, none)
+	for _, cb := range pending() {
+		for _, o := range cb.takeHeld() {
+			c.Drop(o)
+		}
+	}
+	teardown.Await(ctx, none)
+}

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"oclproxy.example/oclproxy/icd/api"
+	"oclproxy.example/oclproxy/icd/linker"
+	"oclproxy.example/oclproxy/internal/foreign"
+	"oclproxy.example/oclproxy/loader"
+	"oclproxy.example/oclproxy/registry"
+	"oclproxy.example/oclproxy/teardown"
+)
+
+var exitState struct {
+	tornDown atomic.Bool
+	watchdog *time.Timer
+}
+
+// exitHeard comes before each exit handler of the runtime that has not been held yet.
+func exitHeard() {
+	if exitState.tornDown.Load() {
+		return
+	}
+	if proxy.Log.Broken() || process.runtime.Hold() != nil {
+		// The runtime will now be destroyed before its users, so their releases must not reach it.
+		edge.Gate.Store(api.GateTerminating)
+	}
+}
+
+// exit comes after the program's last destructor. It tears down, and lets the runtime end if that is safe.
+func exit(c *registry.Caller, status int32) {
+	deadline := proxy.Settings.Deadline
+	gate.turn.Lock()
+	closeGate(0)
+	decided := make(chan struct{})
+	close(decided)
+	callbacks.silence.Store(&silence{upTo: ^uintptr(0), decided: decided, certain: true})
+
+	ctx, cancel := context.WithTimeout(context.Background(), deadline)
+	defer cancel()
+	idle := !proxy.Log.Broken() && inTime(ctx, settleHostAccess) && tearDown(teardown.Departure, nil).Idle()
+	gate.turn.Unlock()
+	idle = idle && !proxy.MayUseHostMemory() &&
+		teardown.Await(ctx, func() bool {
+			return proxy.Quiet() && proxy.Registry.CallsInFlight() == c.Depth()+int(gate.waiting.Load())
+		})
+	exitHeard()
+	exitState.tornDown.Store(true)
+	if !idle {
+		// Something may still use what the runtime's handlers would destroy, so they never run.
+		flushStreams()
+		return
+	}
+	exitState.watchdog = time.AfterFunc(deadline, func() {
+		proxy.Log.Printf("the runtime is stuck in its own exit handlers after %v; ending the process", deadline)
+		ctx, cancel := context.WithTimeout(context.Background(), deadline)
+		defer cancel()
+		inTime(ctx, func() {
+			flushStreams()
+			loader.Invoke(linker.Symbol("fcloseall")) // unlike fflush, it does not wait for a thread that is reading
+		})
+		unix.Exit(int(status))
+	})
+	process.runtime.LetGo(edge.OnExited)
+}
+
+func exited() { exitState.watchdog.Stop() }
+
+// inTime does work on another thread, and reports whether it ended before the deadline.
+func inTime(ctx context.Context, work func()) bool {
+	done := make(chan struct{})
+	go func() {
+		defer proxy.Log.Recover(nil)
+		work()
+		close(done)
+	}()
+	select {
+	case <-done:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// settleHostAccess lets live events prove that their queues' transfers are over.
+func settleHostAccess() {
+	c := proxy.Registry.Join()
+	defer c.Leave()
+	for _, node := range proxy.Registry.Snapshot() {
+		if node.Kind != registry.Event || node.Size == 0 {
+			continue
+		}
+		if event, err := c.Hold(node.Handle, registry.Events); err == nil {
+			event.SettleHostAccess(proxy.HasEnded)
+			c.Drop(event)
+		}
+	}
+	proxy.ReleaseRemains(c)
+}
+
+// flushStreams flushes C++'s standard output and log. The last module that uses them does so as it ends, and that may
+// be one of the runtime's.
+func flushStreams() {
+	for stream, flush := range map[string]string{
+		"_ZSt4cout": "_ZNSo5flushEv", "_ZSt4clog": "_ZNSo5flushEv",
+		"_ZSt5wcout": "_ZNSt13basic_ostreamIwSt11char_traitsIwEE5flushEv",
+	} {
+		// A stream that nobody has constructed has no virtual table.
+		if stream, flush := linker.Symbol(stream), linker.Symbol(flush); stream != 0 && flush != 0 && *foreign.At[uintptr](stream) != 0 {
+			loader.Invoke(flush, stream)
+		}
+	}
+}

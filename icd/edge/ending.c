@@ -1,0 +1,56 @@
+// The exit handlers. What they lead to is in the core; a terminating process and a forked child never get there.
+#include "edge.h"
+
+#include <stdlib.h>
+
+int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
+
+static int heard;
+
+static int may_clean_up(void) {
+    if (!core_is_running() || !edge.holds_exit) return 0;
+    if (self.in_core || (self.caller && self.caller->depth)) STORE(edge.gate, GATE_TERMINATING);
+    return LOAD(edge.gate) != GATE_TERMINATING;
+}
+
+static void on_exit_heard(void *unused) {
+    (void)unused;
+    heard = 1;
+    if (!may_clean_up()) return;
+    self.ending = 1;
+    through_core(STAGE_EXIT_HEARD, 0, NULL, 0);
+}
+
+static void on_exit_last(int status, void *unused) {
+    (void)unused;
+    if (may_clean_up()) through_core(STAGE_EXIT, 0, (word[]){(word)status}, 0);
+}
+
+static void on_exited(void *unused) {
+    (void)unused;
+    through_core(STAGE_EXITED, 0, NULL, 0);
+}
+
+static void on_unload(void *loader) {
+    if (!heard) through_core(STAGE_UNLOAD, 0, (word[]){(word)loader}, 0);
+}
+
+// Handlers run newest first, so the proxy hears of exit before any that has been registered so far.
+void listen_for_exit(void) { __cxa_atexit(on_exit_heard, NULL, on_exit_heard); }
+
+static int at_exit(void (*handler)(void *), void *argument, void *module) {
+    int failed = __cxa_atexit(handler, argument, module);
+    listen_for_exit();
+    return failed;
+}
+
+// Library destructors run inside one exit handler, so a handler that is registered now runs after all of them.
+__attribute__((destructor)) static void schedule_teardown(void) {
+    if (!heard) on_exit_heard(NULL);
+    if (may_clean_up()) on_exit(on_exit_last, NULL);
+}
+
+void prepare_ending(void) {
+    edge.on_exit_heard = (word)on_exit_heard, edge.on_exited = (word)on_exited;
+    edge.on_unload = (word)on_unload, edge.at_exit = (word)at_exit;
+}

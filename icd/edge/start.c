@@ -1,0 +1,105 @@
+// Loading the core, at first and again in a forked child.
+#include "edge.h"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+// Go and the handles reserve 3.5 GiB of address space, and Go kills a process that cannot spare it.
+static const rlim_t LEAST_ADDRESS_SPACE = (rlim_t)16 << 30;
+
+struct edge edge;
+static word dispatch[MAX_FUNCTIONS];
+static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
+static char core_path[PATH_MAX + 32], failure[PATH_MAX + 256];
+static int running, generation;
+
+static word unknown_slot(void) { return (word)INVALID_OPERATION; }
+
+static void forget_core(void) {
+    starting = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    running = 0;
+    self.caller = NULL;
+    edge.gate = GATE_FORKED;
+}
+
+static void prepare(void) {
+    Dl_info library;
+    void *frame;
+    if (dladdr(&edge, &library) && realpath(library.dli_fname, core_path))
+        strcpy(strrchr(core_path, '/'), "/liboclproxy-core.so");
+    for (int i = 0; i < MAX_FUNCTIONS; i++) dispatch[i] = i < dispatch_slots ? entries[i] : (word)unknown_slot;
+    edge.dispatch = (word)dispatch, edge.entries = entries;
+    prepare_threads();
+    prepare_ending();
+    pthread_atfork(NULL, NULL, forget_core);
+    backtrace(&frame, 1); // its first use loads a library, which is safer now than in a callback
+}
+
+// The parent's Go runtime has no threads in a child, so the child loads a copy under a name that is new to the linker.
+static void *open_copy(void) {
+    char slashes[128] = {0}, name[sizeof slashes + 32];
+    int original = open(core_path, O_RDONLY | O_CLOEXEC), copy = memfd_create("oclproxy-core", MFD_CLOEXEC);
+    while (sendfile(copy, original, NULL, INT_MAX) > 0) {}
+    memset(slashes, '/', generation % (sizeof slashes - 1) + 1);
+    snprintf(name, sizeof name, "/proc/self/fd%s%d", slashes, copy);
+    void *core = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    close(original), close(copy);
+    return core;
+}
+
+// Go's threads inherit a full mask, so they take none of the host's signals. Of the handlers that Go installs only
+// SIGSEGV's stays: it turns a nil pointer in the core into a failed call, and passes on every other fault.
+static void load(void) {
+    struct sigaction before[NSIG] = {0}, after;
+    sigset_t all, mask;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    for (int s = 1; s < NSIG; s++) sigaction(s, NULL, &before[s]);
+
+    void *core = generation ? open_copy() : dlopen(core_path, RTLD_NOW | RTLD_LOCAL);
+    struct call call = {.stage = STAGE_START, .args = (word[]){(word)&edge}};
+    if (!core || !(core_entry = (void (*)(struct call *))dlsym(core, "oclproxy_core"))) {
+        snprintf(failure, sizeof failure, "%s", dlerror());
+    } else {
+        enter_quietly(&call);
+        if (call.result) snprintf(failure, sizeof failure, "%s", (char *)call.result);
+    }
+
+    for (int s = 1; s < NSIG; s++)
+        if (s != SIGSEGV && !sigaction(s, NULL, &after) &&
+            (after.sa_handler != before[s].sa_handler || after.sa_flags != before[s].sa_flags))
+            sigaction(s, &before[s], NULL);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
+int core_is_running(void) { return LOAD(running); }
+
+// Gives NULL if the core is running, and otherwise the reason why not.
+const char *start_core(void) {
+    struct rlimit limit;
+    if (core_is_running()) return NULL;
+    pthread_mutex_lock(&starting);
+    if (!running && !*failure) {
+        if (!getrlimit(RLIMIT_AS, &limit) && limit.rlim_cur < LEAST_ADDRESS_SPACE) {
+            strcpy(failure, "the address-space limit (ulimit -v) is below 16 GiB");
+        } else {
+            if (!generation) prepare();
+            load();
+            generation++;
+        }
+        STORE(running, !*failure);
+    }
+    pthread_mutex_unlock(&starting);
+    return *failure ? failure : NULL;
+}

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"oclproxy.example/oclproxy/icd/api"
+)
+
+// entries gives one C function for each line of the table, built from the steps in pass.h.
+func entries() []byte {
+	var s source
+	s.line("#include \"pass.h\"\n\nstatic inline int core_answers(uint32_t query) {\n    switch (query) {")
+	for _, query := range slices.Sorted(maps.Keys(api.Queries)) {
+		s.line("    case %#x:", uint32(query))
+	}
+	s.line("        return 1;\n    }\n    return 0;\n}")
+	for i := range api.Functions {
+		writeEntry(&s, &api.Functions[i])
+	}
+
+	s.line("\nword entries[MAX_FUNCTIONS] = {")
+	for i := range api.Functions {
+		s.line("    (word)%s,", identifier(&api.Functions[i]))
+	}
+	s.line("};\n\nconst int dispatch_slots = %d;", dispatchSlots())
+	s.line("\nconst struct refusal refusals[MAX_FUNCTIONS] = {")
+	for _, f := range api.Functions {
+		s.line("    {%d, %d, %d}, // %s", bit(f.OnlyCounts()), bit(f.ReturnsStatus), f.Find(api.Errcode), f.Name)
+	}
+	s.line("};")
+	return s.Bytes()
+}
+
+func bit(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// entry gathers the pieces of a function that the edge can carry.
+type entry struct {
+	locals, marks, swaps []string
+	arguments            []string // for the vendor
+	before, after        []string
+	handles              int
+}
+
+func add(to *[]string, format string, args ...any) { *to = append(*to, fmt.Sprintf(format, args...)) }
+
+func writeEntry(s *source, f *api.Function) {
+	var declared, names []string
+	for i := range f.Params {
+		add(&declared, "word a%d", i)
+		add(&names, "a%d", i)
+	}
+	call := fmt.Sprintf("%d, (word[]){%s}, SITE", f.ID, cmp.Or(strings.Join(names, ", "), "0"))
+
+	s.line("\nstatic word %s(%s) {", identifier(f), cmp.Or(strings.Join(declared, ", "), "void"))
+	if !f.NeedsCore() {
+		e := plan(f)
+		s.line("    struct pass pass;\n    struct object *first;\n    word target;")
+		writeLines(s, 1, e.locals)
+		if query := f.Find(api.QueryName); query >= 0 {
+			s.line("    if (!core_answers(a%d) && begin(&pass, %d)) {", query, e.handles)
+		} else {
+			s.line("    if (begin(&pass, %d)) {", e.handles)
+		}
+		s.line("        if (%s) {", strings.Join(slices.Concat(e.marks, []string{"publish(&pass)"}, e.swaps), " &&\n            "))
+		writeLines(s, 3, e.before)
+		s.line("            word result = ((word (*)(%s))target)(%s);",
+			strings.Repeat("word, ", len(names)-1)+"word", strings.Join(e.arguments, ", "))
+		writeLines(s, 3, e.after)
+		if condition := needsAfter(f); condition != "" {
+			event := map[bool]string{true: "event", false: "0"}[f.Has(api.NewEvent)]
+			s.line("            if (%s) result = after_call(%s, result, %s);", condition, call, event)
+		}
+		s.line("            end(&pass);\n            return result;\n        }\n        end(&pass);\n    }")
+	}
+	s.line("    return through_core(STAGE_BEFORE, %s);\n}", call)
+}
+
+func writeLines(s *source, depth int, lines []string) {
+	for _, line := range lines {
+		s.line("%s%s", strings.Repeat("    ", depth), line)
+	}
+}
+
+// needsAfter gives the condition on which the core must hear of a call that the edge carried.
+func needsAfter(f *api.Function) string {
+	switch {
+	case !f.ReturnsStatus:
+		return "result"
+	case f.Has(api.NewEvent):
+		return "event && !(int32_t)result"
+	default:
+		return ""
+	}
+}
+
+func plan(f *api.Function) *entry {
+	e := &entry{}
+	for i, p := range f.Params {
+		e.arguments = append(e.arguments, e.param(f, i, p))
+	}
+	succeeded := "!(int32_t)result"
+	if !f.ReturnsStatus {
+		succeeded = "result != 0"
+	}
+	switch {
+	case f.Is(api.Finishes):
+		add(&e.before, "uint32_t work = take_work(first);")
+		add(&e.after, "if (!(%s)) add_work(first, work);", succeeded)
+	case f.Has(api.Blocking):
+		add(&e.before, "uint32_t work = before_transfer(first, a%d);", f.Find(api.Blocking))
+		add(&e.after, "after_transfer(first, a%d, work, %s);", f.Find(api.Blocking), succeeded)
+	case f.Is(api.Enqueues):
+		add(&e.after, "add_work(first, WORK_COMMANDS);")
+	case f.Has(api.Argument):
+		add(&e.after, "if (%s) note_argument(first, a%d, argument.note);", succeeded, f.Find(api.Index))
+	case f.Has(api.Index):
+		add(&e.after, "if (%s) note_argument(first, a%d, ARGUMENT_UNKNOWN);", succeeded, f.Find(api.Index))
+	}
+	return e
+}
+
+// param adds the steps for one parameter, and gives what the vendor is passed for it.
+func (e *entry) param(f *api.Function, i int, p api.Param) string {
+	isFirst, kinds := len(e.swaps) == 0, uint32(p.Kinds)
+	switch p.Role {
+	case api.Handle, api.Launched:
+		e.handles++
+		add(&e.marks, "mark(&pass, a%d)", i)
+		if isFirst {
+			add(&e.swaps, "route(&pass, a%d, %#x, %d, &first, &target)", i, kinds, f.ID)
+			return "first->vendor"
+		}
+		add(&e.locals, "word v%d;", i)
+		step := map[api.Role]string{api.Handle: "swap", api.Launched: "swap_launched"}[p.Role]
+		add(&e.swaps, "%s(&pass, a%d, %#x, &v%d)", step, i, kinds, i)
+		return fmt.Sprintf("v%d", i)
+	case api.List:
+		add(&e.locals, "word v%d[LIST_CAPACITY];", i)
+		add(&e.marks, "mark_list(&pass, a%d, a%d)", i-1, i)
+		if isFirst {
+			add(&e.swaps, "route(&pass, first_of(a%d, a%d), %#x, %d, &first, &target)", i-1, i, kinds, f.ID)
+		}
+		add(&e.swaps, "swap_list(&pass, a%d, a%d, %#x, v%d)", i-1, i, kinds, i)
+		return fmt.Sprintf("a%d ? (word)v%d : 0", i, i)
+	case api.Argument:
+		e.handles++
+		add(&e.locals, "struct argument argument;")
+		add(&e.marks, "mark_argument(&pass, a%d, a%d, &argument)", i-1, i)
+		add(&e.swaps, "swap_argument(&pass, first, a%d, &argument)", f.Find(api.Index))
+		return "argument.bytes"
+	case api.NewEvent:
+		add(&e.locals, "word event = 0;")
+		return fmt.Sprintf("a%d ? (word)&event : 0", i)
+	default:
+		return fmt.Sprintf("a%d", i)
+	}
+}

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"oclproxy.example/oclproxy/icd/api"
+	"oclproxy.example/oclproxy/internal/opencl"
+	"oclproxy.example/oclproxy/registry"
+)
+
+var constants = []struct {
+	name  string
+	value any
+}{
+	{"MAX_PARAMS", api.MaxParams}, {"MAX_FUNCTIONS", api.MaxFunctions}, {"MAX_RUNTIMES", api.MaxRuntimes},
+	{"MAX_FRAMES", api.MaxFrames}, {"MARK_CAPACITY", registry.MarkCapacity},
+
+	{"GATE_OPEN", api.GateOpen}, {"GATE_TERMINATING", api.GateTerminating}, {"GATE_FORKED", api.GateForked},
+
+	{"STAGE_START", api.StageStart}, {"STAGE_JOIN", api.StageJoin}, {"STAGE_VENDORS", api.StageVendors},
+	{"STAGE_BEFORE", api.StageBefore}, {"STAGE_RESUME", api.StageResume}, {"STAGE_AFTER", api.StageAfter},
+	{"STAGE_SWEEP", api.StageSweep}, {"STAGE_CALLBACK", api.StageCallback}, {"STAGE_UNLOAD", api.StageUnload},
+	{"STAGE_EXIT_HEARD", api.StageExitHeard}, {"STAGE_EXIT", api.StageExit}, {"STAGE_EXITED", api.StageExited},
+
+	{"NEXT_RETURN", api.NextReturn}, {"NEXT_CALL", api.NextCall}, {"NEXT_TRACE", api.NextTrace},
+
+	{"ARGUMENT_KINDS", registry.Arguments}, {"ARGUMENT_UNKNOWN", registry.ArgumentUnknown},
+	{"ARGUMENT_SCALAR", registry.ArgumentScalar},
+	{"WORK_COMMANDS", registry.Commands}, {"WORK_TRANSFER", registry.Transfer},
+	{"QUEUE_OUT_OF_ORDER", opencl.QueueOutOfOrder},
+
+	{"INVALID_OPERATION", opencl.InvalidOperation}, {"PLATFORM_NOT_FOUND", opencl.PlatformNotFound},
+	{"GET_PLATFORM_IDS", opencl.GetPlatformIDs}, {"GET_PLATFORM_INFO", opencl.GetPlatformInfo},
+	{"GET_EXTENSION_FUNCTION_ADDRESS", opencl.GetExtensionFunctionAddress},
+}
+
+// layout gives the C view of the constants and structs that Go lays out.
+func layout() []byte {
+	var s source
+	s.line("#pragma once\n#include <stdint.h>\n\ntypedef uintptr_t word;\n\nenum {")
+	for _, c := range constants {
+		s.line("    %s = %d,", c.name, c.value)
+	}
+	s.line("};")
+	structs := structWriter{pending: []reflect.Type{
+		reflect.TypeFor[registry.Registry](), reflect.TypeFor[api.Call](), reflect.TypeFor[api.Edge](),
+	}}
+	for i := 0; i < len(structs.pending); i++ {
+		structs.write(&s, structs.pending[i])
+	}
+	return s.Bytes()
+}
+
+// structWriter writes each struct's tagged fields, with padding for the rest, and queues the structs that they point to.
+type structWriter struct{ pending []reflect.Type }
+
+func (w *structWriter) write(s *source, t reflect.Type) {
+	s.line("\nstruct %s {", strings.ToLower(t.Name()))
+	var end uintptr
+	for _, field := range reflect.VisibleFields(t) {
+		name := field.Tag.Get("edge")
+		if name == "" {
+			continue
+		}
+		offset := field.Offset
+		if len(field.Index) > 1 {
+			offset += t.Field(field.Index[0]).Offset
+		}
+		if offset > end {
+			s.line("    char go_only_%d[%d];", end, offset-end)
+		}
+		s.line("    %s;", w.declare(field.Type, name))
+		end = offset + field.Type.Size()
+	}
+	s.line("};")
+}
+
+func (w *structWriter) declare(t reflect.Type, name string) string {
+	switch {
+	case strings.HasPrefix(t.Name(), "Pointer["): // its first field is a [0]*T
+		return w.declare(t.Field(0).Type.Elem(), name)
+	case t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.Array:
+		return w.declare(t.Elem().Elem(), "*"+name)
+	case t.Kind() == reflect.Pointer:
+		return w.declare(t.Elem(), "*"+name)
+	case t.Kind() == reflect.Array:
+		return w.declare(t.Elem(), fmt.Sprintf("%s[%d]", name, t.Len()))
+	case t.Kind() == reflect.Uintptr || t.Name() == "Uintptr":
+		return "word " + name
+	case t.Kind() == reflect.Struct && t.PkgPath() != "sync/atomic":
+		if !slices.Contains(w.pending, t) {
+			w.pending = append(w.pending, t)
+		}
+		return fmt.Sprintf("struct %s %s", strings.ToLower(t.Name()), name)
+	default:
+		return fmt.Sprintf("uint%d_t %s", 8*t.Size(), name)
+	}
+}

@@ -1,0 +1,155 @@
+// Package linker reads and changes what glibc's dynamic linker knows of the loaded modules.
+package linker
+
+/*
+#cgo CFLAGS: -D_GNU_SOURCE
+#include <dlfcn.h>
+#include <link.h>
+#include <stdlib.h>
+
+extern int oclproxy_visit_module(struct dl_phdr_info *, size_t, void *);
+*/
+import "C"
+
+import (
+	"debug/elf"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/cgo"
+	"slices"
+	"unsafe"
+
+	"oclproxy.example/oclproxy/internal/foreign"
+)
+
+// ID tells loaded modules apart.
+type ID struct {
+	// Path is empty for the program itself.
+	Path string
+	Base uintptr
+}
+
+// Module is a copy of a loaded module's headers. Only Pin makes its memory safe to read.
+type Module struct {
+	ID
+	segments []elf.Prog64
+}
+
+type visitor func(*C.struct_dl_phdr_info) (more bool)
+
+//export oclproxy_visit_module
+func oclproxy_visit_module(info *C.struct_dl_phdr_info, _ C.size_t, visit unsafe.Pointer) C.int {
+	if (*cgo.Handle)(visit).Value().(visitor)(info) {
+		return 0
+	}
+	return 1
+}
+
+func iterate(visit visitor) {
+	handle := cgo.NewHandle(visit)
+	defer handle.Delete()
+	C.dl_iterate_phdr((*[0]byte)(C.oclproxy_visit_module), unsafe.Pointer(&handle))
+}
+
+// Modules lists what is loaded, or is being loaded.
+func Modules() (modules []Module) {
+	iterate(func(info *C.struct_dl_phdr_info) bool {
+		segments := unsafe.Slice((*elf.Prog64)(unsafe.Pointer(info.dlpi_phdr)), info.dlpi_phnum)
+		modules = append(modules, Module{ID{C.GoString(info.dlpi_name), uintptr(info.dlpi_addr)}, slices.Clone(segments)})
+		return true
+	})
+	return modules
+}
+
+// Counts gives how many modules have ever been loaded and unloaded.
+func Counts() (loaded, unloaded uint64) {
+	iterate(func(info *C.struct_dl_phdr_info) bool {
+		loaded, unloaded = uint64(info.dlpi_adds), uint64(info.dlpi_subs)
+		return false
+	})
+	return loaded, unloaded
+}
+
+// Containing finds the module that an address lies in. If there is none, it gives one that contains nothing.
+func Containing(modules []Module, address uintptr) Module {
+	if i := slices.IndexFunc(modules, func(m Module) bool { return m.Contains(address) }); i >= 0 {
+		return modules[i]
+	}
+	return Module{}
+}
+
+// Contains reports whether an address lies in the module.
+func (m Module) Contains(address uintptr) bool {
+	return slices.ContainsFunc(m.segments, func(s elf.Prog64) bool {
+		return elf.ProgType(s.Type) == elf.PT_LOAD && uint64(address-m.Base)-s.Vaddr < s.Memsz
+	})
+}
+
+// Name is the module's file name.
+func (m Module) Name() string { return filepath.Base(m.Path) }
+
+// Describe gives an address in the form that addr2line takes.
+func (m Module) Describe(address uintptr) string {
+	if !m.Contains(address) {
+		return fmt.Sprintf("%#x", address)
+	}
+	path := m.Path
+	if path == "" {
+		path, _ = os.Executable()
+	}
+	return fmt.Sprintf("%s+%#x", path, address-m.Base)
+}
+
+// Data views the module's writable segments as words.
+func (m Module) Data() (data [][]uintptr) {
+	for _, s := range m.segments {
+		if elf.ProgType(s.Type) == elf.PT_LOAD && elf.ProgFlag(s.Flags)&elf.PF_W != 0 {
+			start := (m.Base + uintptr(s.Vaddr) + wordSize - 1) &^ (wordSize - 1)
+			end := m.Base + uintptr(s.Vaddr+s.Memsz)
+			data = append(data, foreign.Slice[uintptr](start, int((end-start)/wordSize)))
+		}
+	}
+	return data
+}
+
+const wordSize = unsafe.Sizeof(uintptr(0))
+
+// open finds a module that is loaded already. It waits for any dlopen or dlclose on another thread.
+func open(name string) (id ID, unpin func(), found bool) {
+	text := C.CString(name)
+	defer C.free(unsafe.Pointer(text))
+	handle := C.dlopen(text, C.RTLD_LAZY|C.RTLD_NOLOAD)
+	if handle == nil {
+		C.dlerror()
+		return ID{}, nil, false
+	}
+	link := (*C.struct_link_map)(handle)
+	return ID{C.GoString(link.l_name), uintptr(link.l_addr)}, func() { C.dlclose(handle) }, true
+}
+
+// Pin runs use while the module is wholly loaded and cannot be unloaded, and not at all if it is gone.
+func (m Module) Pin(use func(Pinned)) {
+	id, unpin, found := open(m.Path)
+	if !found {
+		return
+	}
+	defer unpin()
+	if id == m.ID {
+		use(Pinned{m})
+	}
+}
+
+// AwaitIdle returns once no other thread is in dlopen or dlclose.
+func AwaitIdle() {
+	var info C.Dl_info
+	C.dladdr(nil, &info)
+}
+
+// Symbol gives the address that the program binds a name to, or zero.
+func Symbol(name string) uintptr {
+	text := C.CString(name)
+	defer C.free(unsafe.Pointer(text))
+	defer C.dlerror()
+	return uintptr(C.dlsym(nil, text))
+}
