@@ -6,6 +6,9 @@ run:
 linters:
   default: standard
   enable: [errorlint, misspell, nolintlint, unconvert]
+  settings:
+    misspell:
+      ignore-rules: [rela]
   exclusions:
     presets: [std-error-handling]
 

@@ -6,7 +6,6 @@ COMPILE = $(CC) $(CFLAGS) -Wall -Wextra $(WERROR)
 EDGE := build/lib/liboclproxy.so
 CORE := build/lib/liboclproxy-core.so
 COMMAND := build/bin/oclproxy
-EDGE_HEADERS := $(wildcard icd/edge/*.h)
 
 COMPILER_PACKAGES := gcc libc6-dev
 OPENCL_PACKAGES := $(COMPILER_PACKAGES) opencl-c-headers ocl-icd-opencl-dev
@@ -23,13 +22,11 @@ LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 
 build: $(EDGE) $(CORE) $(COMMAND)
 
-$(EDGE): $(wildcard icd/edge/*.c) $(EDGE_HEADERS) Makefile
+$(EDGE): $(wildcard icd/edge/*) Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -shared -fvisibility=hidden -Wl,-z,nodelete -Wl,-z,now -Wl,-Bsymbolic \
 		-o $@ icd/edge/*.c -ldl -lpthread
 
-# Go's build cache misses changes to headers outside a package's folder, but notices a changed flag.
-$(CORE): export CGO_CPPFLAGS += -DEDGE_HEADERS_SUM=$(firstword $(shell cat /dev/null $(EDGE_HEADERS) | cksum))
 $(CORE):
 	go build -trimpath -buildmode=c-shared \
 		-ldflags=-X=runtime.godebugDefault=asyncpreemptoff=1,gcshrinkstackoff=1 -o $@ ./icd/core

@@ -62,6 +62,14 @@ func (h Host) folder() string {
 	return systemVendors
 }
 
+// Vendors lists the runtimes to load.
+func (h Host) Vendors(chosen settings.Settings) []Source {
+	if len(chosen.Vendors) > 0 {
+		return Discover(chosen.Vendors)
+	}
+	return Discover(h.Paths())
+}
+
 // Paths lists where the loader would have looked for vendors without the proxy, in its order.
 func (h Host) Paths() []string {
 	paths := settings.PathList(h.ifRead("OCL_ICD_FILENAMES", settings.Getenv(settings.RunFilenames)))

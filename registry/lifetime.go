@@ -44,6 +44,9 @@ func (c *Caller) Create(spec *Spec) (Handle, error) {
 	h := c.registry.handle(serial)
 
 	o.edgeKind = spec.Kind
+	if spec.Kind == UserEvent {
+		o.edgeKind = None // the core must see which ones commands wait for
+	}
 	o.kind, o.traits, o.runtime, o.madeBy = spec.Kind, spec.Traits, spec.Runtime, spec.MadeBy
 	o.vendor, o.size, o.count, o.user, o.parent = spec.Vendor, spec.Size, 1, c.id, nil
 	if o.details.Load() != nil {
@@ -137,6 +140,17 @@ func (c *Caller) giveUp(o *Object) {
 func (c *Caller) DisownHandle(h Handle) {
 	if o, err := c.Hold(h, AnyKind); err == nil {
 		c.Disown(o)
+		c.Drop(o)
+	}
+}
+
+// SetAwaited says whether commands wait for a user event that the Caller holds. While they do it stays alive, even if
+// the program releases it, so that teardown can fail it.
+func (c *Caller) SetAwaited(o *Object, awaited bool) {
+	if awaited {
+		o.holdAgain()
+	}
+	if o.ensureDetails().awaited.Swap(awaited) {
 		c.Drop(o)
 	}
 }

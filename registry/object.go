@@ -40,6 +40,7 @@ type Object struct {
 	edgeKind Kind `edge:"kind"`
 	traits   Traits
 	runtime  Runtime `edge:"runtime"`
+	_        [8]byte
 }
 
 const (
@@ -56,7 +57,8 @@ func holdsOf(state uint64) int32   { return int32(state) }
 
 // details holds what few objects need.
 type details struct {
-	Notes // first, for the edge
+	Notes   // first, for the edge
+	awaited atomic.Bool
 
 	mu     sync.Mutex // guards the rest
 	label  string
@@ -90,10 +92,12 @@ func (o *Object) Parent() *Object { return o.parent }
 
 // Context gives the context that the object belongs to, or nil.
 func (o *Object) Context() *Object {
-	for o != nil && o.kind != Context {
-		o = o.parent
+	for ; o != nil && o.kind != SubDevice; o = o.parent {
+		if o.kind == Context {
+			return o
+		}
 	}
-	return o
+	return nil
 }
 
 // Ancestor finds the object that the driver knows by this name among an object and those that it holds. Both the

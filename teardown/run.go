@@ -1,6 +1,7 @@
 package teardown
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,8 @@ type Teardown struct {
 	Driver   Driver
 	Occasion Occasion
 	Deadline time.Duration
+	// Stuck has the contexts that an earlier teardown is still waiting in. It may be nil.
+	Stuck *sync.Map
 	// Includes chooses among the objects, and must choose the children of whatever it chooses. Nil chooses all.
 	Includes func(context, object registry.Handle) bool
 	// Settle lets the program's callbacks for a drained context return. It may be nil.
@@ -69,7 +72,7 @@ const passes = 3
 func (t *Teardown) Run() Outcome {
 	ctx, cancel := context.WithTimeout(context.Background(), t.Deadline)
 	defer cancel()
-	r := &run{Teardown: t, ctx: ctx}
+	r := &run{Teardown: t, ctx: ctx, stuck: cmp.Or(t.Stuck, new(sync.Map))}
 	for range passes {
 		plan := t.Plan()
 		if plan.Empty() || !r.pass(plan) {
@@ -83,16 +86,18 @@ func (t *Teardown) Run() Outcome {
 
 type run struct {
 	*Teardown
-	ctx context.Context
+	ctx   context.Context
+	stuck *sync.Map
 
 	mu      sync.Mutex // guards outcome, which a worker that is past the deadline may still write to
 	outcome Outcome
 }
 
-func (r *run) fail(err error) {
+func (r *run) fail(err error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.outcome.Failures = append(r.outcome.Failures, err)
+	return err
 }
 
 // Each worker can block a thread in the driver, so thousands of contexts take turns.
@@ -121,17 +126,24 @@ func (r *run) pass(plan Plan) bool {
 
 // inTime runs steps on a goroutine that it can walk away from.
 func (r *run) inTime(what string, context registry.Handle, steps []Step) error {
+	missed := fmt.Errorf("abandoned %s: it %w of %v", what, ErrDeadline, r.Deadline)
+	if _, stuck := r.stuck.Load(context); stuck {
+		return r.fail(missed)
+	}
 	finished := make(chan bool, 1)
 	go func() {
-		w := worker{run: r, caller: r.Registry.Join()}
-		defer w.caller.Leave()
+		complete := false
 		defer func() {
 			if cause := recover(); cause != nil {
-				r.fail(fmt.Errorf("internal error in the teardown of %s: %v", what, cause))
-				finished <- false
+				_ = r.fail(fmt.Errorf("internal error in the teardown of %s: %v", what, cause))
 			}
+			r.stuck.Delete(context)
+			finished <- complete
 		}()
-		finished <- w.work(context, steps)
+		r.stuck.Store(context, true)
+		w := worker{run: r, caller: r.Registry.Join()}
+		defer w.caller.Leave()
+		complete = w.work(context, steps)
 	}()
 	select {
 	case complete := <-finished:
@@ -140,7 +152,5 @@ func (r *run) inTime(what string, context registry.Handle, steps []Step) error {
 		}
 	case <-r.ctx.Done():
 	}
-	err := fmt.Errorf("abandoned %s: it %w of %v", what, ErrDeadline, r.Deadline)
-	r.fail(err)
-	return err
+	return r.fail(missed)
 }

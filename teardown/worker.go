@@ -58,6 +58,7 @@ func (w *worker) work(contextHandle registry.Handle, steps []Step) (complete boo
 func (w *worker) perform(action Action, o *registry.Object) error {
 	switch action {
 	case Fail:
+		defer w.caller.SetAwaited(o, false)
 		return w.Driver.Fail(o)
 	case Drain:
 		return w.Driver.Drain(o)
@@ -86,7 +87,7 @@ func (w *worker) drop(step Step, o *registry.Object) {
 
 func (w *worker) check(step Step, err error) {
 	if err != nil {
-		w.fail(fmt.Errorf("could not %v: %w", step, err))
+		_ = w.fail(fmt.Errorf("could not %v: %w", step, err))
 	}
 }
 

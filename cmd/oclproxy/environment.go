@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"oclproxy.example/oclproxy/internal/settings"
+	"oclproxy.example/oclproxy/loader"
 )
 
 const (
@@ -39,7 +40,10 @@ func findProxy() (string, error) {
 // ocl-icd loads OCL_ICD_VENDORS as a library. Khronos's loader finds no folder there, and loads OCL_ICD_FILENAMES.
 func loaderEnvironment(proxy string) []string {
 	env := redirect(os.Environ(), "OCL_ICD_VENDORS", settings.RunVendors, proxy)
-	return redirect(env, "OCL_ICD_FILENAMES", settings.RunFilenames, proxy)
+	env = redirect(env, "OCL_ICD_FILENAMES", settings.RunFilenames, proxy)
+	chosen, _ := settings.Read() // the proxy reports bad values
+	libraries := loader.Libraries(loader.Host("").Vendors(chosen))
+	return append(env, settings.RunLibraries+"="+strings.Join(libraries, string(os.PathListSeparator)))
 }
 
 // redirect points variable at the proxy, and keeps its previous value in saved. Of two entries, os/exec takes the later.

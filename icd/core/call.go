@@ -80,6 +80,7 @@ func (f *frame) dispatch() {
 	f.prepareOutputs()
 	f.prepareCallback()
 	f.noteWork()
+	f.noteAwaited()
 	if f.fn.Is(api.Loads) {
 		beginLoading()
 		f.after(endLoading)
@@ -182,6 +183,23 @@ func (f *frame) noteWork() {
 			notes.AddWork(work)
 		}
 	}}, f.afterCall...)
+}
+
+// noteAwaited keeps track of the unset user events that commands wait for.
+func (f *frame) noteAwaited() {
+	if !f.fn.Is(api.Enqueues) && f.fn.ID != opencl.SetUserEventStatus {
+		return
+	}
+	for _, o := range f.held {
+		if o.Kind() == registry.UserEvent {
+			// Noted before asking, so that another thread cannot set it unseen in between.
+			f.onSuccess(func() {
+				if f.caller.SetAwaited(o, true); proxy.HasEnded(o) {
+					f.caller.SetAwaited(o, false)
+				}
+			})
+		}
+	}
 }
 
 // queue gives the queue that a command goes to, or nil if the program gave none.

@@ -164,7 +164,7 @@ func (f *frame) prepareLink(cb *callback) {
 		defer cb.mu.Unlock()
 		switch early := cb.subject != 0; {
 		case early && f.Result != 0:
-			platform.Call(opencl.ReleaseProgram, f.Result)
+			_ = platform.Call(opencl.ReleaseProgram, f.Result)
 			f.Result = uintptr(cb.subject)
 		case early:
 			f.caller.DisownHandle(cb.subject)

@@ -79,7 +79,7 @@ type chainLink struct {
 }
 
 type oldDispatchConfig struct {
-	chainLink
+	_ chainLink
 	dispatchConfig
 }
 

@@ -64,7 +64,7 @@ func tearDown(occasion teardown.Occasion, includes func(context, object registry
 	outcome := t.Run()
 	const mostLines = 10
 	for _, err := range outcome.Failures[:min(len(outcome.Failures), mostLines)] {
-		proxy.Log.Printf("teardown: %v", err)
+		proxy.Log.Once("teardown: %v", err)
 	}
 	if more := len(outcome.Failures) - mostLines; more > 0 {
 		proxy.Log.Printf("teardown: and %d more failures", more)

@@ -86,11 +86,7 @@ func tellRun() {
 // loadVendors opens the runtimes that the calling loader would have opened.
 func loadVendors(c *api.Call) {
 	host := loader.Host(linker.Containing(linker.Modules(), c.Site).Path)
-	paths := proxy.Settings.Vendors
-	if len(paths) == 0 {
-		paths = host.Paths()
-	}
-	sources := loader.Discover(paths)
+	sources := host.Vendors(proxy.Settings)
 	if proxy.Settings.Disable {
 		c.Result = textForEdge(strings.Join(loader.Libraries(sources), ":"))
 		return

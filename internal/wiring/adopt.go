@@ -84,7 +84,7 @@ func (p *Proxy) retainDefaultQueue(c *registry.Caller, spec *registry.Spec) regi
 	}
 	c.Retain(queue)
 	c.Drop(queue)
-	p.Platforms[spec.Runtime].Call(opencl.ReleaseCommandQueue, uintptr(spec.Vendor))
+	_ = p.Platforms[spec.Runtime].Call(opencl.ReleaseCommandQueue, uintptr(spec.Vendor))
 	return h
 }
 

@@ -26,7 +26,7 @@ func (p *Proxy) PrepareRelease(remains registry.Remains) opencl.Function {
 		p.watch(remains)
 	case registry.Context:
 		if queue, made := p.spareQueues.LoadAndDelete(remains.Vendor); made {
-			p.Platforms[remains.Runtime].Call(opencl.ReleaseCommandQueue, queue.(uintptr))
+			_ = p.Platforms[remains.Runtime].Call(opencl.ReleaseCommandQueue, queue.(uintptr))
 		}
 		if p.BeforeContextRelease != nil {
 			p.BeforeContextRelease(remains.Vendor)
@@ -55,9 +55,9 @@ func (p *Proxy) watch(queue registry.Remains) {
 	if err != nil {
 		return
 	}
-	platform.Call(opencl.Flush, uintptr(queue.Vendor))
+	_ = platform.Call(opencl.Flush, uintptr(queue.Vendor))
 	if hasEnded(platform, marker) {
-		platform.Call(opencl.ReleaseEvent, marker)
+		_ = platform.Call(opencl.ReleaseEvent, marker)
 		return
 	}
 	var access int64
@@ -71,7 +71,7 @@ func (p *Proxy) watch(queue registry.Remains) {
 			time.Sleep(pause)
 		}
 		p.hostAccesses.Add(-access)
-		platform.Call(opencl.ReleaseEvent, marker)
+		_ = platform.Call(opencl.ReleaseEvent, marker)
 	})
 }
 
@@ -116,7 +116,7 @@ func (p *Proxy) Drain(queue *registry.Object) error {
 	// Without a new command, rusticl's clFinish does not wait for those that were already flushed.
 	platform := p.Platform(queue)
 	if marker, err := enqueueMarker(platform, uintptr(queue.Vendor())); err == nil {
-		defer platform.Call(opencl.ReleaseEvent, marker)
+		defer func() { _ = platform.Call(opencl.ReleaseEvent, marker) }()
 	}
 	queue.Notes().TakeWork()
 	return p.call(opencl.Finish, queue)

@@ -27,6 +27,7 @@ type Proxy struct {
 	roots       sync.Map // rootKey → registry.Handle
 	adopting    sync.Mutex
 	spareQueues sync.Map // a context's registry.Vendor → the queue that teardown made to unmap with
+	stuck       sync.Map
 	background  atomic.Int64
 	// hostAccesses counts the released queues that may still use the program's memory.
 	hostAccesses atomic.Int64
@@ -84,5 +85,5 @@ func (p *Proxy) ReleaseRemains(c *registry.Caller) {
 
 // Teardown prepares a teardown of everything that this process made.
 func (p *Proxy) Teardown(occasion teardown.Occasion) *teardown.Teardown {
-	return &teardown.Teardown{Registry: p.Registry, Driver: p, Occasion: occasion, Deadline: p.Settings.Deadline}
+	return &teardown.Teardown{Registry: p.Registry, Driver: p, Occasion: occasion, Deadline: p.Settings.Deadline, Stuck: &p.stuck}
 }
