@@ -1,5 +1,5 @@
 /* An OpenCL driver that does no work, so that a benchmark sees only what lies between it and the program.
- * It has just the functions that workloads.c calls. */
+ * It has just the functions that workloads.c and the proxy call. */
 #include "common.h"
 
 #include <CL/cl_icd.h>
@@ -65,6 +65,14 @@ static cl_int device_info(cl_device_id of, cl_device_info name, ANSWER_PARAMETER
     return name == CL_DEVICE_PLATFORM ? ANSWER((void *){&platform}) : CL_INVALID_VALUE;
 }
 
+static cl_int queue_info(cl_command_queue of, cl_command_queue_info name, ANSWER_PARAMETERS) {
+    return name == CL_QUEUE_PROPERTIES ? ANSWER((cl_command_queue_properties){CL_QUEUE_PROFILING_ENABLE}) : CL_INVALID_VALUE;
+}
+
+static cl_int kernel_info(cl_kernel of, cl_kernel_info name, ANSWER_PARAMETERS) {
+    return name == CL_KERNEL_NUM_ARGS ? ANSWER((cl_uint){3}) : CL_INVALID_VALUE;
+}
+
 static cl_int profiling_info(cl_event event, cl_profiling_info name, ANSWER_PARAMETERS) { return ANSWER((cl_ulong){name}); }
 
 static cl_context create_context(const cl_context_properties *properties, cl_uint count, const cl_device_id *devices,
@@ -115,6 +123,8 @@ static const cl_icd_dispatch dispatch = {
     .clGetPlatformInfo = platform_info,
     .clGetDeviceIDs = list_devices,
     .clGetDeviceInfo = device_info,
+    .clGetCommandQueueInfo = queue_info,
+    .clGetKernelInfo = kernel_info,
     .clGetExtensionFunctionAddressForPlatform = find_platform_function,
     .clCreateContext = create_context,
     .clCreateCommandQueue = create_queue,
