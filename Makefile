@@ -30,6 +30,7 @@ $(EDGE): $(wildcard icd/edge/*) Makefile
 $(CORE):
 	go build -trimpath -buildmode=c-shared \
 		-ldflags=-X=runtime.godebugDefault=asyncpreemptoff=1,gcshrinkstackoff=1 -o $@ ./icd/core
+	go run ./icd/blockable $@
 	@rm -f $(@:.so=.h)
 
 $(COMMAND):
