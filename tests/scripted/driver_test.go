@@ -48,18 +48,18 @@ func TestBareDriverFollowsItsScript(t *testing.T) {
 
 func TestBareDriverRecordsHowItUnloads(t *testing.T) {
 	_, record := driverCases.succeedQuietly(t, rig.OnDriver(t), "build_and_leave")
-	expectEqual(t, "the record's end", record.After(t, "clBuildProgram program#1 device#1"),
+	rig.ExpectEqual(t, "the record's end", record.After(t, "clBuildProgram program#1 device#1"),
 		rig.Record{"build-exit-handler", "exit-handler", "destructor"})
-	expectEqual(t, "unreleased", record.Unreleased(), []string{"context#1", "queue#1", "program#1"})
+	rig.ExpectEqual(t, "unreleased", record.Unreleased(), []string{"context#1", "queue#1", "program#1"})
 }
 
 func TestBareDriversRecordSurvivesAnAbruptExit(t *testing.T) {
 	_, record := driverCases.succeedQuietly(t, rig.OnDriver(t), "leave_abruptly")
-	expectEqual(t, "the record's end", record.After(t, "clCreateBuffer context#1"),
+	rig.ExpectEqual(t, "the record's end", record.After(t, "clCreateBuffer context#1"),
 		rig.Record{"new buffer#1", "holds buffer#1 context#1"})
 }
 
 func TestBareDriverCanHangAtExit(t *testing.T) {
 	result, _ := driverCases.run(t, rig.OnDriver(t, "STALL=exit-handler=forever"), "hang_at_exit")
-	expectEqual(t, "the status from the thread that saw it hang", result.Status, 9)
+	rig.ExpectEqual(t, "the status from the thread that saw it hang", result.Status, 9)
 }

@@ -38,10 +38,10 @@ func TestExtensionHandlesAreTranslated(t *testing.T) {
 		{"mutable_dispatch_by_arrays", []string{"COMMAND_BUFFER=0.9.5", "MUTABLE_DISPATCH=0.9.3"}, updated},
 	} {
 		t.Run(strings.Join(append([]string{test.name}, test.script...), ","), func(t *testing.T) {
-			withAndWithoutProxy(t, rig.OnDriver(t, test.script...), func(t *testing.T, setup rig.Setup) {
+			rig.WithAndWithoutProxy(t, rig.OnDriver(t, test.script...), func(t *testing.T, setup rig.Setup) {
 				_, record := extensionCases.succeedQuietly(t, setup, test.name)
 				record.RequireSequence(t, test.calls...)
-				expectEqual(t, "unreleased", record.Unreleased(), nil)
+				rig.ExpectEqual(t, "unreleased", record.Unreleased(), nil)
 			})
 		})
 	}
@@ -49,7 +49,7 @@ func TestExtensionHandlesAreTranslated(t *testing.T) {
 
 func TestUnknownFunctionIsWithheld(t *testing.T) {
 	result, _ := vendorCases.succeed(t, proxied(t), "look_up_unknown_function")
-	expectOneLine(t, result, "clUnheardOfTEST")
+	rig.ExpectOneLine(t, result, "clUnheardOfTEST")
 }
 
 func TestOnlyUnsupportableExtensionsAreHidden(t *testing.T) {
@@ -63,10 +63,10 @@ func TestOnlyUnsupportableExtensionsAreHidden(t *testing.T) {
 		return lists
 	}
 	want := lists(bare)
-	expectEqual(t, "lists", len(want), 4)
+	rig.ExpectEqual(t, "lists", len(want), 4)
 	for i, list := range want {
 		want[i] = slices.DeleteFunc(list, func(name string) bool { return slices.Contains(hidden, name) })
-		expectEqual(t, "names to hide", len(list)-len(want[i]), len(hidden))
+		rig.ExpectEqual(t, "names to hide", len(list)-len(want[i]), len(hidden))
 	}
-	expectEqual(t, "extensions", lists(bare.Proxied()), want)
+	rig.ExpectEqual(t, "extensions", lists(bare.Proxied()), want)
 }

@@ -11,8 +11,8 @@ func TestStaleHandlesNeverReachTheDriver(t *testing.T) {
 	result, record := lifetimeCases.succeed(t, proxied(t), "stale_handles")
 	// Their heirs have these objects' addresses.
 	record.RequireSequence(t, "destroyed buffer#1", "new buffer#2", "destroyed event#1", "new event#2")
-	expectEqual(t, "calls during the faults", record.After(t, "faults begin").Before(t, "faults end"), nil)
-	expectEqual(t, "lines logged, one for each fault", len(result.Log()), 9)
+	rig.ExpectEqual(t, "calls during the faults", record.After(t, "faults begin").Before(t, "faults end"), nil)
+	rig.ExpectEqual(t, "lines logged, one for each fault", len(result.Log()), 9)
 }
 
 func TestReleaseWaitsForTheCallInFlight(t *testing.T) {
@@ -31,7 +31,7 @@ func TestReleaseWaitsForTheCallInFlight(t *testing.T) {
 }
 
 func TestEveryQueueReleaseFlushes(t *testing.T) {
-	withAndWithoutProxy(t, rig.OnDriver(t, "COMPLETE=flush"), func(t *testing.T, setup rig.Setup) {
+	rig.WithAndWithoutProxy(t, rig.OnDriver(t, "COMPLETE=flush"), func(t *testing.T, setup rig.Setup) {
 		lifetimeCases.succeedQuietly(t, setup, "every_queue_release_flushes")
 	})
 }

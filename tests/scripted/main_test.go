@@ -2,11 +2,7 @@
 package scripted_test
 
 import (
-	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"oclproxy.example/oclproxy/tests/internal/rig"
 )
@@ -45,38 +41,11 @@ func (p program) succeed(t *testing.T, setup rig.Setup, name string) (rig.Result
 func (p program) succeedQuietly(t *testing.T, setup rig.Setup, name string) (rig.Result, rig.Record) {
 	t.Helper()
 	result, record := p.succeed(t, setup, name)
-	expectEqual(t, "standard error", result.Stderr, "")
+	rig.ExpectEqual(t, "standard error", result.Stderr, "")
 	return result, record
 }
 
 func proxied(t *testing.T, script ...string) rig.Setup {
 	t.Helper()
 	return rig.OnDriver(t, script...).Proxied()
-}
-
-func expectEqual[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-// expectOneLine expects the proxy to have logged exactly one line, which holds all these parts.
-func expectOneLine(t *testing.T, result rig.Result, parts ...string) {
-	t.Helper()
-	log := result.Log()
-	if len(log) != 1 {
-		t.Fatalf("the proxy logged %d lines, want 1\n%s", len(log), result)
-	}
-	for _, part := range parts {
-		if !strings.Contains(log[0], part) {
-			t.Errorf("%q does not mention %q", log[0], part)
-		}
-	}
-}
-
-// withAndWithoutProxy is for correct programs. The bare run shows that the test's expectations are the driver's.
-func withAndWithoutProxy(t *testing.T, bare rig.Setup, test func(*testing.T, rig.Setup)) {
-	t.Run("bare", func(t *testing.T) { test(t, bare) })
-	t.Run("proxied", func(t *testing.T) { test(t, bare.Proxied()) })
 }

@@ -26,21 +26,21 @@ func requireFullTeardown(t *testing.T, record rig.Record) {
 		}
 	}
 	record.RequireOrderlyRelease(t)
-	expectEqual(t, "objects left in the driver", slices.DeleteFunc(leaked, func(object string) bool {
+	rig.ExpectEqual(t, "objects left in the driver", slices.DeleteFunc(leaked, func(object string) bool {
 		return slices.Contains(record.Notes("destroyed"), object)
 	}), nil)
 
 	teardown := record.After(t, "leaked")
 	teardown.RequireSequence(t, "clEnqueueMarkerWithWaitList queue#1", "clFinish queue#1", "done event#1 0",
 		"clGetEventProfilingInfo event#1", "released event#1")
-	expectEqual(t, "released before the drain", teardown.Before(t, "clFinish queue#1").Notes("released"), nil)
+	rig.ExpectEqual(t, "released before the drain", teardown.Before(t, "clFinish queue#1").Notes("released"), nil)
 }
 
 func TestExitReleasesEveryKindBeforeTheDriverUnloads(t *testing.T) {
 	result, record := teardownCases.run(t, proxied(t, slow), "exit_with_every_kind")
-	expectEqual(t, "result", result, rig.Result{Status: 7})
+	rig.ExpectEqual(t, "result", result, rig.Result{Status: 7})
 	requireFullTeardown(t, record.Before(t, "build-exit-handler"))
-	expectEqual(t, "the record's end", record.After(t, "build-exit-handler"), rig.Record{"exit-handler", "destructor"})
+	rig.ExpectEqual(t, "the record's end", record.After(t, "build-exit-handler"), rig.Record{"exit-handler", "destructor"})
 }
 
 func TestDetachReleasesEveryKind(t *testing.T) {
@@ -52,21 +52,21 @@ func TestExitAbandonsContextsWhoseSurroundingsMayBeGone(t *testing.T) {
 	for _, name := range []string{"exit_sharing_with_gl", "exit_with_unfinished_read"} {
 		t.Run(name, func(t *testing.T) {
 			_, record := teardownCases.succeed(t, proxied(t, slow), name)
-			expectEqual(t, "unreleased", record.Unreleased(), []string{"context#1", "queue#1", "buffer#1"})
-			expectEqual(t, "queues drained", record.Notes("clFinish"), []string{"queue#2"})
+			rig.ExpectEqual(t, "unreleased", record.Unreleased(), []string{"context#1", "queue#1", "buffer#1"})
+			rig.ExpectEqual(t, "queues drained", record.Notes("clFinish"), []string{"queue#2"})
 		})
 	}
 }
 
 func TestDetachFiresCallbacks(t *testing.T) {
 	_, record := teardownCases.succeedQuietly(t, proxied(t, slow), "detach_with_callbacks")
-	expectEqual(t, "callbacks", record.Notes("callback"), []string{"event", "newer-buffer", "older-buffer", "context"})
+	rig.ExpectEqual(t, "callbacks", record.Notes("callback"), []string{"event", "newer-buffer", "older-buffer", "context"})
 }
 
 func TestExitFiresNoCallbacks(t *testing.T) {
 	_, record := teardownCases.succeedQuietly(t, proxied(t, slow), "exit_with_callbacks")
 	record.RequireOrderlyRelease(t)
-	expectEqual(t, "callbacks", record.Notes("callback"), nil)
+	rig.ExpectEqual(t, "callbacks", record.Notes("callback"), nil)
 }
 
 func TestOldHandlesAreRefusedAfterAttachingAgain(t *testing.T) {
@@ -74,14 +74,14 @@ func TestOldHandlesAreRefusedAfterAttachingAgain(t *testing.T) {
 	record.Before(t, "detached").RequireOrderlyRelease(t)
 	record.RequireSequence(t, "detached", "released context#2", "detached", "detached")
 	record.RequireOrderlyRelease(t)
-	expectEqual(t, "lines logged, one for each old handle", len(result.Log()), 4)
+	rig.ExpectEqual(t, "lines logged, one for each old handle", len(result.Log()), 4)
 }
 
 func TestDetachingOneContextLeavesTheOther(t *testing.T) {
 	_, record := teardownCases.succeed(t, proxied(t), "detach_one_of_two")
 	detach := record.Before(t, "detached")
-	expectEqual(t, "unreleased", detach.Unreleased(), []string{"context#2", "queue#2", "buffer#2", "event#1"})
-	expectEqual(t, "queues drained", detach.Notes("clFinish"), []string{"queue#1"})
+	rig.ExpectEqual(t, "unreleased", detach.Unreleased(), []string{"context#2", "queue#2", "buffer#2", "event#1"})
+	rig.ExpectEqual(t, "queues drained", detach.Notes("clFinish"), []string{"queue#1"})
 	record.RequireOrderlyRelease(t)
 }
 
@@ -103,7 +103,7 @@ func TestDetachIsRefusedInACallback(t *testing.T) {
 	for thread, script := range map[string]string{"program's thread": "COMPLETE=enqueue", "worker": "COMPLETE=1"} {
 		t.Run(thread, func(t *testing.T) {
 			_, record := teardownCases.succeed(t, proxied(t, script), "detach_from_callback")
-			expectEqual(t, "released", record.Before(t, "refused").Notes("released"), nil)
+			rig.ExpectEqual(t, "released", record.Before(t, "refused").Notes("released"), nil)
 		})
 	}
 }
@@ -119,23 +119,23 @@ func TestContextThatMissesTheDeadlineIsAbandoned(t *testing.T) {
 			t.Errorf("%s of the stuck context was released\n%s", object, record)
 		}
 	}
-	expectOneLine(t, result, "the stuck one")
+	rig.ExpectOneLine(t, result, "the stuck one")
 }
 
 func TestOneFailedReleaseDoesNotStopTheRest(t *testing.T) {
 	result, record := teardownCases.succeed(t, proxied(t, "FAIL=clReleaseKernel=-6"), "detach_with_failing_release")
-	expectEqual(t, "unreleased", record.Before(t, "detached").Unreleased(), []string{"kernel#1"})
-	expectOneLine(t, result, "kernel", "CL_OUT_OF_HOST_MEMORY")
+	rig.ExpectEqual(t, "unreleased", record.Before(t, "detached").Unreleased(), []string{"kernel#1"})
+	rig.ExpectOneLine(t, result, "kernel", "CL_OUT_OF_HOST_MEMORY")
 }
 
 func TestPlanIsRepeatableAndShowsLabels(t *testing.T) {
 	first, record := teardownCases.succeedQuietly(t, proxied(t), "print_plan")
 	second, _ := teardownCases.succeedQuietly(t, proxied(t), "print_plan")
-	expectEqual(t, "the second run's plan", second.Stdout, first.Stdout)
+	rig.ExpectEqual(t, "the second run's plan", second.Stdout, first.Stdout)
 	for label, want := range map[string]bool{"uploads": true, "second context": true, "changed": false, "removed": false} {
-		expectEqual(t, "the plan mentions "+label, strings.Contains(first.Stdout, label), want)
+		rig.ExpectEqual(t, "the plan mentions "+label, strings.Contains(first.Stdout, label), want)
 	}
-	expectEqual(t, "released by planning", record.Before(t, "planned").Notes("released"), nil)
+	rig.ExpectEqual(t, "released by planning", record.Before(t, "planned").Notes("released"), nil)
 }
 
 func TestLabelNeedsALiveObjectAndAShortText(t *testing.T) {

@@ -27,8 +27,8 @@ func writeFile(t *testing.T, folder, name, text string) string {
 func TestICD2VendorIsCalledWithoutItsTable(t *testing.T) {
 	setup := withVendors(rig.Driver(t, "a")).Scripted("TABLE=icd2", "PLATFORMS=2")
 	result, record := vendorCases.succeedQuietly(t, setup, "use_platforms")
-	expectEqual(t, "platforms", result.Stdout, "A\nA 2\n")
-	expectEqual(t, "platforms given dispatch data", record.Notes("clIcdSetPlatformDispatchDataKHR"),
+	rig.ExpectEqual(t, "platforms", result.Stdout, "A\nA 2\n")
+	rig.ExpectEqual(t, "platforms given dispatch data", record.Notes("clIcdSetPlatformDispatchDataKHR"),
 		[]string{"platform#1", "platform#2"})
 }
 
@@ -67,7 +67,7 @@ func TestVendorsKeepTheirOrder(t *testing.T) {
 		"C\nA\nB\nB 2\n": {folder, library, file},
 	} {
 		result, _ := vendorCases.succeedQuietly(t, withVendors(paths...).Scripted("PLATFORMS_b=2"), "use_platforms")
-		expectEqual(t, "platforms", result.Stdout, want)
+		rig.ExpectEqual(t, "platforms", result.Stdout, want)
 	}
 }
 
@@ -87,8 +87,8 @@ func TestBrokenVendorIsSkippedWithOneLine(t *testing.T) {
 			setup := withVendors(rig.Driver(t, "a"), path, rig.Driver(t, "b")).
 				Scripted("FAIL_broken=clIcdGetPlatformIDsKHR=-6", "NULL_SLOTS_mute=clIcdGetPlatformIDsKHR")
 			result, _ := vendorCases.succeed(t, setup, "use_platforms")
-			expectEqual(t, "platforms", result.Stdout, "A\nB\n")
-			expectOneLine(t, result, filepath.Base(path))
+			rig.ExpectEqual(t, "platforms", result.Stdout, "A\nB\n")
+			rig.ExpectOneLine(t, result, filepath.Base(path))
 		})
 	}
 }
@@ -104,7 +104,7 @@ func TestUntidyICDFileReadsLikeACleanOne(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			result, _ := vendorCases.succeedQuietly(t, withVendors(writeFile(t, t.TempDir(), "a.icd", text)), "use_platforms")
-			expectEqual(t, "platforms", result.Stdout, "A\n")
+			rig.ExpectEqual(t, "platforms", result.Stdout, "A\n")
 		})
 	}
 }
@@ -127,7 +127,7 @@ func TestProxyIsNotItsOwnVendor(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			result, _ := vendorCases.succeedQuietly(t, withVendors(path, rig.Driver(t, "a")), "use_platforms")
-			expectEqual(t, "platforms", result.Stdout, "A\n")
+			rig.ExpectEqual(t, "platforms", result.Stdout, "A\n")
 		})
 	}
 }

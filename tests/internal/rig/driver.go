@@ -3,18 +3,21 @@ package rig
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
 
-// Driver gives a copy of the test driver, as name.so. tests/driver/driver.h describes its script.
-func Driver(t testing.TB, name string) string {
+// Driver gives a copy of the test driver, as name.so. tests/driver/driver.h describes its script. Extra
+// arguments go to the compiler.
+func Driver(t testing.TB, name string, extra ...string) string {
 	t.Helper()
 	sources, err := filepath.Glob(Path("tests", "driver", "*.c"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	library, err := os.ReadFile(Library(t, sources[0], append(sources[1:], "-O2", "-fvisibility=hidden")...))
+	args := slices.Concat(sources[1:], []string{"-O2", "-fvisibility=hidden"}, extra)
+	library, err := os.ReadFile(Library(t, sources[0], args...))
 	if err != nil {
 		t.Fatal(err)
 	}

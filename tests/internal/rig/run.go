@@ -44,6 +44,16 @@ func (s Setup) With(env ...string) Setup {
 // Run runs a program to its end. It fails the test if the program cannot start or hangs.
 func (s Setup) Run(t testing.TB, program string, args ...string) Result {
 	t.Helper()
+	result, hung := s.Try(t, program, args...)
+	if hung {
+		t.Fatalf("%s %q hung (proxy: %t)\n%s", filepath.Base(program), args, s.Proxy, result)
+	}
+	return result
+}
+
+// Try is Run for a program that may hang, and is then killed.
+func (s Setup) Try(t testing.TB, program string, args ...string) (result Result, hung bool) {
+	t.Helper()
 	if s.Proxy {
 		program, args = Product(t, "bin/oclproxy"), slices.Concat([]string{"run", "--", program}, args)
 	}
@@ -61,14 +71,11 @@ func (s Setup) Run(t testing.TB, program string, args ...string) Result {
 		t.Fatal(err)
 	}
 
-	result := Result{Stdout: stdout.String(), Stderr: stderr.String(), Status: cmd.ProcessState.ExitCode()}
+	result = Result{Stdout: stdout.String(), Stderr: stderr.String(), Status: cmd.ProcessState.ExitCode()}
 	if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
 		result.Signal = status.Signal()
 	}
-	if ctx.Err() != nil {
-		t.Fatalf("%s hung\n%s", cmd, result)
-	}
-	return result
+	return result, ctx.Err() != nil
 }
 
 // Succeed is Run for a program that must end with status 0.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 )
 
@@ -44,11 +45,19 @@ func Runtimes() []Runtime {
 func Together() map[string]Setup {
 	groups := map[string]Setup{"together": On(PoCL, Rusticl, Oclgrind)}
 	if conda != "" {
-		// The first C++ library to load serves them all, and Debian's is too old for conda-forge's runtimes.
-		groups["together-with-conda"] = On(Rusticl, Oclgrind, condaPoCL, intel).
-			With("LD_PRELOAD=" + filepath.Join(conda, "intel/lib/libstdc++.so.6"))
+		groups["together-with-conda"] = On(Rusticl, Oclgrind, condaPoCL, intel).SharingCxx()
 	}
 	return groups
+}
+
+// SharingCxx gives the same Setup for a process that may load the C++ library before its runtimes do. The first to
+// load serves them all, and Debian's is too old for conda-forge's runtimes.
+func (s Setup) SharingCxx() Setup {
+	fromConda := func(r Runtime) bool { return r.Name == condaPoCL.Name || r.Name == intel.Name }
+	if !slices.ContainsFunc(s.Runtimes, fromConda) {
+		return s
+	}
+	return s.With("LD_PRELOAD=" + filepath.Join(conda, "intel/lib/libstdc++.so.6"))
 }
 
 // Vendors makes runtimes of libraries, such as a test driver.
