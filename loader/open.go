@@ -92,7 +92,7 @@ func listOf(list uintptr, subject ...uintptr) ([]uintptr, opencl.Status) {
 	ask := func(room, ids, count uintptr) {
 		status = opencl.Status(Invoke(list, append(slices.Clip(subject), room, ids, count)...))
 	}
-	count := WithResult(func(count uintptr) { ask(0, 0, count) })
+	count := withArray[uintptr](1, func(count uintptr) { ask(0, 0, count) })[0]
 	if status != opencl.Success || count == 0 {
 		return nil, status
 	}

@@ -3,6 +3,7 @@ package loader
 import (
 	"bytes"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -22,12 +23,31 @@ type Platform struct {
 	extensions [opencl.Functions]atomic.Uintptr // found at first use
 }
 
-// Invoke calls a C function whose arguments are all integers or pointers.
-//
-//go:uintptrescapes
-func Invoke(function uintptr, args ...uintptr) uintptr {
-	result, _, _ := purego.SyscallN(function, args...)
+// scratch is memory for one call. It is on the heap, where it does not move.
+type scratch struct {
+	args [16]uintptr
+	word uintptr
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// invoke calls a function with the subject's arguments and then the rest.
+func (s *scratch) invoke(function uintptr, subject []uintptr, rest ...uintptr) uintptr {
+	result, _, _ := purego.SyscallN(function, append(append(s.args[:0], subject...), rest...)...)
 	return result
+}
+
+// place gives the address of the scratch word, set to a value.
+func (s *scratch) place(value uintptr) uintptr {
+	s.word = value
+	return uintptr(unsafe.Pointer(&s.word))
+}
+
+// Invoke calls a C function whose arguments are all integers or pointers. It allocates nothing.
+func Invoke(function uintptr, args ...uintptr) uintptr {
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	return s.invoke(function, args)
 }
 
 func callWithName(function uintptr, name string, before ...uintptr) (result uintptr) {
@@ -61,14 +81,26 @@ func (p *Platform) Extension(name string) uintptr {
 func (p *Platform) LibraryExtension(name string) uintptr { return p.library.extension(name) }
 
 // Call calls a function that returns a status. One that the vendor lacks gives InvalidOperation.
-//
-//go:uintptrescapes
 func (p *Platform) Call(f opencl.Function, args ...uintptr) opencl.Status {
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	return p.call(s, f, args)
+}
+
+func (p *Platform) call(s *scratch, f opencl.Function, subject []uintptr, rest ...uintptr) opencl.Status {
 	address := p.Address(f)
 	if address == 0 {
 		return opencl.InvalidOperation
 	}
-	return opencl.Status(Invoke(address, args...))
+	return opencl.Status(s.invoke(address, subject, rest...))
+}
+
+// Fetch calls a function whose last argument is the place for a word. Leave that argument out.
+func (p *Platform) Fetch(f opencl.Function, args ...uintptr) (uintptr, opencl.Status) {
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	status := p.call(s, f, args, s.place(0))
+	return s.word, status
 }
 
 // Create calls a function that returns an object. Leave out its last argument, the place for the status.
@@ -77,13 +109,18 @@ func (p *Platform) Create(f opencl.Function, args ...uintptr) (uintptr, error) {
 	if address == 0 {
 		return 0, opencl.InvalidOperation.Err(f)
 	}
-	var object uintptr
-	status := WithResult(func(status uintptr) { object = Invoke(address, append(slices.Clip(args), status)...) })
-	return object, opencl.Status(status).Err(f)
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	object := s.invoke(address, args, s.place(0))
+	return object, opencl.Status(s.word).Err(f)
 }
 
-// WithResult gives a call the address of a word to write to, and returns the word.
-func WithResult(call func(address uintptr)) uintptr { return withArray[uintptr](1, call)[0] }
+// WaitForEvent is clWaitForEvents for one.
+func (p *Platform) WaitForEvent(event uintptr) opencl.Status {
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	return p.call(s, opencl.WaitForEvents, nil, 1, s.place(event))
+}
 
 // withArray gives a call the address of a new array to write to, and returns the array.
 func withArray[T any](length uintptr, call func(address uintptr)) []T {
@@ -97,28 +134,25 @@ func withArray[T any](length uintptr, call func(address uintptr)) []T {
 //go:uintptrescapes
 func lend(address uintptr, call func(address uintptr)) { call(address) }
 
-// ask makes one clGet...Info call. The subject is its arguments before the name.
-func (p *Platform) ask(f opencl.Function, name opencl.Query, subject []uintptr, room, value, size uintptr) opencl.Status {
-	return p.Call(f, append(slices.Clip(subject), uintptr(name), room, value, size)...)
-}
-
-// Value asks for a number or a handle.
+// Value asks a clGet...Info function for a number or a handle. The subject is its arguments before the name.
 func Value[T ~int32 | ~uint32 | ~uint64 | ~uintptr](p *Platform, f opencl.Function, name opencl.Query, subject ...uintptr) (T, opencl.Status) {
-	var status opencl.Status
-	value := WithResult(func(address uintptr) { status = p.ask(f, name, subject, unsafe.Sizeof(T(0)), address, 0) })
-	return T(value), status
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	status := p.call(s, f, subject, uintptr(name), unsafe.Sizeof(T(0)), s.place(0), 0)
+	return T(s.word), status
 }
 
 // Values asks for an array.
 func Values[T any](p *Platform, f opencl.Function, name opencl.Query, subject ...uintptr) ([]T, opencl.Status) {
-	var status opencl.Status
 	var one T
-	size := WithResult(func(address uintptr) { status = p.ask(f, name, subject, 0, 0, address) })
-	if status != opencl.Success || size < unsafe.Sizeof(one) {
+	size, status := p.Fetch(f, append(slices.Clip(subject), uintptr(name), 0, 0)...)
+	length := size / unsafe.Sizeof(one)
+	if status != opencl.Success || length == 0 {
 		return nil, status
 	}
-	size -= size % unsafe.Sizeof(one)
-	values := withArray[T](size/unsafe.Sizeof(one), func(address uintptr) { status = p.ask(f, name, subject, size, address, 0) })
+	values := withArray[T](length, func(address uintptr) {
+		status = p.Call(f, append(slices.Clip(subject), uintptr(name), length*unsafe.Sizeof(one), address, 0)...)
+	})
 	return values, status
 }
 

@@ -67,11 +67,10 @@ func (r *Registry) exchange(c *Caller, refill bool) error {
 	if err := r.makeRoomLocked(); err != nil {
 		return err
 	}
+	r.ageBatchLocked(c)
 	d, highest := r.directory.Load(), uint64(0)
 	for i := range c.batch {
-		for d.at(r.cursor).Load() != nil {
-			r.cursor = (r.cursor + 1) & (r.serials - 1)
-		}
+		r.advanceLocked(d)
 		o := r.objectLocked()
 		if serialOf(o.state.Load()) == r.cursor {
 			o.state.Store(unborn)
@@ -87,12 +86,32 @@ func (r *Registry) exchange(c *Caller, refill bool) error {
 			for _, unused := range c.batch {
 				r.forgetLocked(unused.serial, unused.object)
 			}
+			clear(c.batch[:])
 			return err
 		}
 	}
 	r.issued.Store(max(r.issued.Load(), highest+1))
 	c.reserved = c.batch[:]
 	return nil
+}
+
+// advanceLocked moves the cursor to a serial number that no object and no record has.
+func (r *Registry) advanceLocked(d *directory) {
+	for skipped := uint64(0); ; {
+		stride := uint64(1)
+		if d.at(r.cursor).Load() == nil {
+			if r.cursor >= r.issued.Load() {
+				return
+			}
+			if _, archived := r.pages.find(uint32(r.cursor)); !archived {
+				return
+			}
+			// Records come in runs of millions, so the stride grows. It stays odd, to reach every number in the end.
+			stride = skipped/8 | 1
+			skipped = (skipped + stride) & (r.serials - 1)
+		}
+		r.cursor = (r.cursor + stride) & (r.serials - 1)
+	}
 }
 
 func (r *Registry) rememberLocked(o *Object) {
@@ -131,6 +150,13 @@ func (r *Registry) objectLocked() *Object {
 
 // makeRoomLocked keeps the directory at most half full, which bounds how many serial numbers are skipped.
 func (r *Registry) makeRoomLocked() error {
+	// Records take serial numbers too, and few may be skipped if none is to repeat soon.
+	for r.pages.count > r.serials/16 && r.serials < r.options.MaxRange {
+		r.serials *= 2
+	}
+	if r.pages.count > r.serials/4 {
+		return ErrFull
+	}
 	old := r.directory.Load()
 	size := old.size()
 	for size < 2*(r.taken+batchSize) {

@@ -29,6 +29,9 @@ type Caller struct {
 	buried   []*Object
 	dropping []*Object
 	remains  []Remains
+	emptied  []Handle // anchors whose last record has died
+	records  []record
+	overdue  bool
 }
 
 // Join gives a Caller to the calling thread or goroutine.

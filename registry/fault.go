@@ -56,7 +56,7 @@ func (f *Fault) Error() string {
 	case f.Problem == NotAHandle:
 		return fmt.Sprintf("%#x is not the handle of any %v", o.Handle, f.Want)
 	case o.Kind == None:
-		return fmt.Sprintf("%v #%d (%#x) was released long ago", f.Want, o.Serial, o.Handle)
+		return fmt.Sprintf("%v #%d (%#x) was released earlier", f.Want, o.Serial, o.Handle)
 	}
 	name := fmt.Sprintf("%v (%#x, made by %v)", o, o.Handle, o.MadeBy)
 	switch f.Problem {

@@ -1,5 +1,7 @@
 package registry
 
+import "slices"
+
 // Inherit makes a registry for a forked child from the memory of its parent's, which no thread will touch again. It
 // takes none of that one's locks, since they may have been held at the fork. Handles keep their values.
 func Inherit(parent *Registry, options Options) *Registry {
@@ -32,6 +34,10 @@ func Inherit(parent *Registry, options Options) *Registry {
 		r.taken++
 	}
 	r.directory.Store(d)
+	r.archive.shapes, r.pages.count = slices.Clone(parent.archive.shapes), parent.pages.count
+	for _, bucket := range parent.pages.buckets {
+		r.pages.buckets = append(r.pages.buckets, slices.Clone(bucket))
+	}
 	r.serials, r.cursor = parent.serials, parent.cursor
 	r.issued.Store(parent.issued.Load())
 	return r

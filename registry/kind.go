@@ -28,6 +28,8 @@ const (
 	Semaphore
 	Event
 	UserEvent
+	// Records stands for the reclaimed events of one queue that are alike.
+	Records
 	// ProfilingBuffer is the timestamp storage of a Profiled event. It lives and dies with its event, so only plans
 	// show it as a node of its own.
 	ProfilingBuffer
@@ -38,7 +40,7 @@ var kindNames = [...]string{
 	Queue: "queue", Buffer: "buffer", SubBuffer: "sub-buffer", Image: "image", Pipe: "pipe", Mapping: "mapping",
 	SVM: "SVM allocation", USM: "USM allocation", Sampler: "sampler", Program: "program", Kernel: "kernel",
 	CommandBuffer: "command buffer", Command: "mutable command", Semaphore: "semaphore", Event: "event",
-	UserEvent: "user event", ProfilingBuffer: "profiling buffer",
+	UserEvent: "user event", Records: "reclaimed events", ProfilingBuffer: "profiling buffer",
 }
 
 func (k Kind) String() string { return kindNames[k] }
@@ -65,7 +67,7 @@ const (
 	// parts have no life of their own: the program gives them up when it gives up their parent.
 	parts Kinds = 1<<Mapping | 1<<Command
 	// Counted objects have a reference in the driver, which the proxy gives back when they die.
-	Counted = AnyKind &^ (Permanent | Allocations | parts)
+	Counted = AnyKind &^ (Permanent | Allocations | parts | 1<<Records)
 )
 
 // Has reports whether k is in the set.
@@ -98,4 +100,6 @@ const (
 	Graphics
 	// Inherited marks an object that the parent process made before it forked. It never dies.
 	Inherited
+	// Reclaimed marks an event that the driver no longer has.
+	Reclaimed
 )

@@ -75,9 +75,11 @@ func (c *Caller) Create(spec *Spec) (Handle, error) {
 
 // Hold keeps an object of one of the given kinds alive until Drop. Its error is a *Fault.
 func (c *Caller) Hold(h Handle, want Kinds) (*Object, error) {
-	serial := c.registry.serial(h)
-	o := c.registry.directory.Load().at(serial).Load()
-	if o == nil || !o.tryHold(serial) {
+	o := c.registry.tryHold(c.registry.serial(h))
+	if o == nil && c.registry.Issued(h) {
+		o = c.revive(c.registry.serial(h))
+	}
+	if o == nil {
 		return nil, c.registry.missing(h, want)
 	}
 	if !want.Has(o.kind) {
@@ -86,6 +88,14 @@ func (c *Caller) Hold(h Handle, want Kinds) (*Object, error) {
 		return nil, fault
 	}
 	return o, nil
+}
+
+// tryHold holds an object that is in the directory and alive, or gives nil.
+func (r *Registry) tryHold(serial uint64) *Object {
+	if o := r.directory.Load().at(serial).Load(); o != nil && o.tryHold(serial) {
+		return o
+	}
+	return nil
 }
 
 // Retain adds one to the program's count of an owned or held object.
@@ -149,11 +159,16 @@ func (c *Caller) DisownHandle(h Handle) {
 func (c *Caller) SetAwaited(o *Object, awaited bool) {
 	if awaited {
 		o.holdAgain()
+		c.registry.awaited.Add(1)
 	}
 	if o.ensureDetails().awaited.Swap(awaited) {
+		c.registry.awaited.Add(-1)
 		c.Drop(o)
 	}
 }
+
+// AnyAwaited reports whether any command waits for a user event.
+func (r *Registry) AnyAwaited() bool { return r.awaited.Load() > 0 }
 
 // Drop ends a hold. The object may die of it, and its parents after it: see TakeRemains.
 func (c *Caller) Drop(o *Object) {
@@ -170,6 +185,11 @@ func (c *Caller) Drop(o *Object) {
 			break
 		}
 		o, c.dropping = c.dropping[last], c.dropping[:last]
+	}
+	if last := len(c.emptied) - 1; last >= 0 {
+		anchor := c.emptied[last]
+		c.emptied = c.emptied[:last]
+		c.DisownHandle(anchor)
 	}
 	if len(c.buried) >= 2*batchSize {
 		_ = c.registry.exchange(c, false) // only a refill can fail
@@ -196,16 +216,26 @@ func (c *Caller) bury(o *Object) bool {
 		c.registry.deferDeath(o, marker)
 		return false
 	}
-	if Counted.Has(o.kind) {
-		remains := Remains{Kind: o.kind, Runtime: o.runtime, MadeBy: o.madeBy, Vendor: o.vendor}
-		if o.kind == Queue {
-			remains.Work = o.Notes().Work()
+	if o.Is(Reclaimed) {
+		c.forgetRecord(o)
+	}
+	c.entomb(o)
+	return true
+}
+
+// entomb makes dead an object that has no holds and no marks.
+func (c *Caller) entomb(o *Object) {
+	if !o.Is(Reclaimed) {
+		if Counted.Has(o.kind) {
+			remains := Remains{Kind: o.kind, Runtime: o.runtime, MadeBy: o.madeBy, Vendor: o.vendor}
+			if o.kind == Queue {
+				remains.Work = o.Notes().Work()
+			}
+			c.remains = append(c.remains, remains)
 		}
-		c.remains = append(c.remains, remains)
+		c.buried = append(c.buried, o)
 	}
 	o.state.Add(deadBit)
-	c.buried = append(c.buried, o)
-	return true
 }
 
 func (r *Registry) deferDeath(o *Object, marker *Caller) {
@@ -237,3 +267,6 @@ func (c *Caller) TakeRemains(to []Remains) []Remains {
 	c.remains = c.remains[:0]
 	return to
 }
+
+// CountRemains gives how many there are to take.
+func (c *Caller) CountRemains() int { return len(c.remains) }

@@ -59,6 +59,7 @@ func holdsOf(state uint64) int32   { return int32(state) }
 type details struct {
 	Notes   // first, for the edge
 	awaited atomic.Bool
+	revival *revival
 
 	mu     sync.Mutex // guards the rest
 	label  string

@@ -29,6 +29,8 @@ type Options struct {
 	Reach func(Handle) error
 	// Remembered is how many dead objects can still be described.
 	Remembered int
+	// Young is how many of the newest unreleased events TakeOld leaves. With zero, none ever grows old.
+	Young int
 	// Deferred is told when an object's death starts to wait for a call in flight. That call's thread is asked to
 	// Sweep, but can miss the request by a moment, so someone else should Sweep a little later.
 	Deferred func()
@@ -57,6 +59,11 @@ type Registry struct {
 	mu sync.Mutex // guards the rest, and changes to directory and callers
 	allocator
 	deferred []*Object // each with one hold, kept for a call in flight
+	aging    []Handle  // unreleased events, oldest first
+	pages    pages
+
+	archive archive
+	awaited atomic.Int64 // user events
 }
 
 const cacheLine = 64
@@ -68,6 +75,7 @@ func New(options Options) *Registry {
 	options.Remembered = cmp.Or(options.Remembered, defaultRemembered)
 	r := &Registry{base: cmp.Or(options.Base, defaultBase), options: options}
 	r.serials = options.Range
+	r.archive.byKey, r.archive.revived = map[shapeKey]uint32{}, map[uint32]*Object{}
 	r.directory.Store(newDirectory(2))
 	r.callers.Store(new([]*Caller))
 	return r

@@ -64,7 +64,7 @@ func TestFaultsSayWhatHappened(t *testing.T) {
 
 	for h, want := range map[registry.Handle][]string{
 		dead:      {"buffer #", `"weights"`, "made by clCreateBuffer", "was already released"},
-		forgotten: {"event #0", "released long ago"},
+		forgotten: {"event #0", "released earlier"},
 		live:      {"buffer #", "is no event"},
 		live + 1:  {"is not the handle of any event"},
 		0:         {"is not the handle"},

@@ -1,5 +1,10 @@
 package registry
 
+import (
+	"maps"
+	"slices"
+)
+
 // Node is a copy of one live object and its edges.
 type Node struct {
 	Description
@@ -7,20 +12,37 @@ type Node struct {
 	Parent, Context Handle
 	Others          []Handle
 	Size            uint64
-	Count           uint32
-	Work            Work
-	Traits          Traits
+	// Records is how many reclaimed events the node stands for, besides those that are nodes of their own.
+	Records int
+	Count   uint32
+	Work    Work
+	Traits  Traits
 }
 
 // Snapshot copies the graph, less platforms and root devices, in an order that depends only on the calls made so far.
 // While other threads are at work, a node may name a parent that is missing.
 func (r *Registry) Snapshot() []Node {
+	a := &r.archive
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	records := map[Handle]int{}
+	for _, s := range a.shapes {
+		records[s.anchor] = s.records
+	}
 	nodes := make([]Node, 0, r.taken)
+	for _, serial := range slices.Sorted(maps.Keys(a.revived)) {
+		nodes = append(nodes, r.node(a.revived[serial]))
+		records[a.shapes[a.revived[serial].details.Load().revival.shape].anchor]--
+	}
 	for o := range r.liveLocked {
 		if !Permanent.Has(o.kind) {
-			nodes = append(nodes, r.node(o))
+			node := r.node(o)
+			if o.kind == Records {
+				node.Records = records[node.Handle]
+			}
+			nodes = append(nodes, node)
 		}
 	}
 	return nodes

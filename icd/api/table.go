@@ -53,6 +53,11 @@ func (f *Function) Is(flags Flags) bool { return f.Flags&flags != 0 }
 // OnlyCounts reports whether the function is a retain, a release or a free.
 func (f *Function) OnlyCounts() bool { return f.Is(Retains|Releases) || f.Has(Freed) }
 
+// Repeatable reports whether a call that was turned down can be made again: it makes one object or one command.
+func (f *Function) Repeatable() bool {
+	return f.Is(Enqueues) || f.Has(Errcode) && f.ID != opencl.LinkProgram
+}
+
 // NeedsCore reports whether every call must enter the core before it reaches the driver.
 func (f *Function) NeedsCore() bool {
 	return f.Is(Retains|Releases|Loads|Core) ||

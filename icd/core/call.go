@@ -7,6 +7,7 @@ import (
 	"oclproxy.example/oclproxy/icd/api"
 	"oclproxy.example/oclproxy/internal/foreign"
 	"oclproxy.example/oclproxy/internal/opencl"
+	"oclproxy.example/oclproxy/internal/wiring"
 	"oclproxy.example/oclproxy/registry"
 )
 
@@ -44,6 +45,21 @@ func (f *frame) begin() {
 	}
 }
 
+// afterFailure takes over a call that the edge carried and the driver failed, in case it is worth another try.
+func (f *frame) afterFailure() {
+	result := f.Result
+	if !wiring.IsShortage(f.status()) {
+		f.conclude(result)
+		return
+	}
+	copy(f.Swapped[:], f.Args[:len(f.fn.Params)])
+	if f.translate() != nil || !f.shouldRepeat() {
+		f.conclude(result)
+		return
+	}
+	f.dispatch()
+}
+
 // dispatch applies the function's own rule, if it has one, and calls the driver unless that has answered.
 func (f *frame) dispatch() {
 	if answer := answers[f.fn.ID]; answer != nil {
@@ -74,7 +90,7 @@ func (f *frame) dispatch() {
 			return
 		}
 	}
-	if f.fn.Has(api.QueryName) && f.prepareQuery() {
+	if len(f.reclaimed) > 0 && f.serveReclaimed() || f.fn.Has(api.QueryName) && f.prepareQuery() {
 		return
 	}
 	f.prepareOutputs()
@@ -89,6 +105,10 @@ func (f *frame) dispatch() {
 }
 
 func (f *frame) returned() {
+	if f.shouldRepeat() {
+		f.ask(f.Target, (*frame).returned)
+		return
+	}
 	for i := 0; i < len(f.afterCall); i++ { // one may add another
 		f.afterCall[i]()
 	}
@@ -148,9 +168,14 @@ func (f *frame) released(o *registry.Object) {
 		f.conclude(0)
 		return
 	}
-	// Each release of a queue flushes it, though the driver's own reference stays.
+	// Each release of a queue flushes it, though the driver's own reference stays. Oclgrind's flush can block where its
+	// release does not, so a release that is not the last is passed on as one.
+	call := opencl.Flush
+	if o.Count() > 0 && f.platform().Call(opencl.RetainCommandQueue, uintptr(o.Vendor())) == opencl.Success {
+		call = opencl.ReleaseCommandQueue
+	}
 	f.Swapped[0] = uintptr(o.Vendor())
-	f.ask(f.platform().Address(opencl.Flush), func(f *frame) { f.conclude(0) })
+	f.ask(f.platform().Address(call), func(f *frame) { f.conclude(0) })
 }
 
 // noteWork keeps a queue's notes as the edge does for the calls that it carries.

@@ -12,11 +12,15 @@ import (
 // after gives handles to what a call has made that the edge carried. The edge still has the call's objects marked.
 func (t *thread) after(c *api.Call) {
 	fn := &api.Functions[c.Function]
+	if fn.ReturnsStatus && opencl.Status(c.Result) != opencl.Success || !fn.ReturnsStatus && c.Result == 0 {
+		t.push(c).afterFailure()
+		return
+	}
 	first := proxy.Registry.Marked(registry.Handle(c.Args[0]))
 	if c.Event != 0 {
 		t.adoptEvent(c, fn, first, c.Event)
 	}
-	if fn.Makes != registry.None && c.Result != 0 {
+	if fn.Makes != registry.None {
 		t.adoptResult(c, fn, first.Runtime(), first, nil)
 	}
 }
@@ -28,6 +32,7 @@ func (t *thread) adoptEvent(c *api.Call, fn *api.Function, queue *registry.Objec
 		c.Result = outOfHandles(c, err)
 		return
 	}
+	t.noteCreation(h)
 	foreign.Store(argument(c, fn, api.NewEvent), h)
 }
 
@@ -52,10 +57,11 @@ func (t *thread) adoptResult(c *api.Call, fn *api.Function, runtime registry.Run
 	} else {
 		h, err = proxy.Adopt(t.caller, &spec)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		c.Result = outOfHandles(c, err)
-	case fn.Makes != registry.Mapping && !registry.Allocations.Has(fn.Makes):
+		return
+	}
+	if t.noteCreation(h); fn.Makes != registry.Mapping && !registry.Allocations.Has(fn.Makes) {
 		c.Result = uintptr(h)
 	}
 }

@@ -62,6 +62,9 @@ func tearDown(occasion teardown.Occasion, includes func(context, object registry
 	t := proxy.Teardown(occasion)
 	t.Includes, t.Settle = includes, settleCallbacks
 	outcome := t.Run()
+	if !exitState.begun.Load() {
+		proxy.Registry.Purge()
+	}
 	const mostLines = 10
 	for _, err := range outcome.Failures[:min(len(outcome.Failures), mostLines)] {
 		proxy.Log.Once("teardown: %v", err)

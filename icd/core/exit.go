@@ -16,8 +16,8 @@ import (
 )
 
 var exitState struct {
-	tornDown atomic.Bool
-	watchdog *time.Timer
+	begun, tornDown atomic.Bool
+	watchdog        *time.Timer
 }
 
 // exitHeard comes before each exit handler of the runtime that has not been held yet.
@@ -36,6 +36,7 @@ func exit(c *registry.Caller, status int32) {
 	deadline := proxy.Settings.Deadline
 	gate.turn.Lock()
 	closeGate(0)
+	exitState.begun.Store(true)
 	decided := make(chan struct{})
 	close(decided)
 	callbacks.silence.Store(&silence{upTo: ^uintptr(0), decided: decided, certain: true})

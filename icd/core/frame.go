@@ -4,6 +4,7 @@ import (
 	"oclproxy.example/oclproxy/icd/api"
 	"oclproxy.example/oclproxy/internal/foreign"
 	"oclproxy.example/oclproxy/internal/opencl"
+	"oclproxy.example/oclproxy/internal/wiring"
 	"oclproxy.example/oclproxy/loader"
 	"oclproxy.example/oclproxy/registry"
 )
@@ -25,7 +26,11 @@ type frame struct {
 	// afterCall runs, in order, when the driver returns.
 	afterCall []func()
 	// lent is memory that the driver was given.
-	lent [][]uintptr
+	lent      [][]uintptr
+	reclaimed []reclaimedPlace
+	standIns  []registry.Remains
+	// remedy is what to try next if the driver runs out.
+	remedy wiring.Remedy
 
 	outcome uintptr
 	remains []registry.Remains
@@ -40,7 +45,7 @@ func (t *thread) push(c *api.Call) *frame {
 	}
 	f := t.frames[t.depth]
 	t.depth++
-	f.Call, f.fn = c, &api.Functions[c.Function]
+	f.Call, f.fn, f.remedy = c, &api.Functions[c.Function], wiring.ReclaimEvents
 	return f
 }
 
@@ -113,7 +118,7 @@ func (f *frame) letGo() {
 	for _, o := range f.held {
 		f.caller.Drop(o)
 	}
-	f.first, f.held = nil, f.held[:0]
+	f.first, f.held, f.reclaimed = nil, f.held[:0], f.reclaimed[:0]
 	if f.lent != nil || f.afterCall != nil {
 		f.lent, f.afterCall = nil, nil
 	}
@@ -122,7 +127,8 @@ func (f *frame) letGo() {
 // conclude ends the call with a result, after giving back to the driver whatever has died.
 func (f *frame) conclude(result uintptr) {
 	f.letGo()
-	f.outcome, f.remains, f.given = result, f.caller.TakeRemains(f.remains[:0]), 0
+	f.remains, f.standIns = f.caller.TakeRemains(append(f.remains[:0], f.standIns...)), f.standIns[:0]
+	f.outcome, f.given = result, 0
 	f.releaseNext()
 }
 

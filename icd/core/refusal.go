@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"oclproxy.example/oclproxy/icd/api"
 	"oclproxy.example/oclproxy/icd/linker"
 	"oclproxy.example/oclproxy/internal/opencl"
@@ -15,26 +17,28 @@ type refusal struct {
 
 // refuse ends the call with an error, and logs where it came from.
 func (f *frame) refuse(refused *refusal) {
-	logFrom := func(f *frame, site uintptr) {
-		proxy.Log.Refused(report.Refusal{Call: f.fn.ID, Status: refused.status, Cause: refused.cause}, callSite(site))
+	if refused.cause == nil {
 		f.fail(refused.status)
+		return
 	}
-	switch {
-	case refused.cause == nil:
+	f.locate(func(f *frame, site callSite) {
+		proxy.Log.Refused(report.Refusal{Call: f.fn.ID, Status: refused.status, Cause: refused.cause}, site)
 		f.fail(refused.status)
-	case inProgram(f.Site):
-		logFrom(f, f.Site)
-	default:
-		f.Next, f.then = api.NextTrace, func(f *frame) {
-			site := f.Site
-			for _, address := range f.Frames[:f.Result] {
-				if inProgram(address) {
-					site = address
-					break
-				}
-			}
-			logFrom(f, site)
+	})
+}
+
+// locate finds where the program made the call, and goes on from there.
+func (f *frame) locate(then func(*frame, callSite)) {
+	if inProgram(f.Site) {
+		then(f, callSite(f.Site))
+		return
+	}
+	f.Next, f.then = api.NextTrace, func(f *frame) {
+		frames, site := f.Frames[:f.Result], f.Site
+		if i := slices.IndexFunc(frames, inProgram); i >= 0 {
+			site = frames[i]
 		}
+		then(f, callSite(site))
 	}
 }
 

@@ -30,6 +30,7 @@ func init() {
 	}
 	rules = [opencl.Functions]func(*frame) *refusal{
 		opencl.SetCommandQueueProperty:     (*frame).prepareQueueProperty,
+		opencl.SetUserEventStatus:          (*frame).prepareSetStatus,
 		opencl.EnqueueUnmapMemObject:       (*frame).prepareUnmap,
 		opencl.EnqueueNativeKernel:         (*frame).prepareNativeKernel,
 		opencl.EnqueueSVMFree:              (*frame).prepareEnqueuedFree,

@@ -9,6 +9,7 @@ import (
 	"oclproxy.example/oclproxy/icd/api"
 	"oclproxy.example/oclproxy/internal/opencl"
 	"oclproxy.example/oclproxy/registry"
+	"oclproxy.example/oclproxy/report"
 )
 
 // thread is the core's side of one of the host's threads. It goes with its Caller to the next thread that joins.
@@ -17,7 +18,10 @@ type thread struct {
 	frames []*frame // the first depth are calls in flight, innermost last
 	depth  int
 	exits  bool
-	_      [64]byte // keeps two threads' states off one cache line
+	// sampled is a new object whose call site is wanted.
+	sampled     registry.Handle
+	untilSample int
+	_           [64]byte // keeps two threads' states off one cache line
 }
 
 var threads struct {
@@ -50,7 +54,7 @@ func join() (caller *registry.Caller) {
 		return caller
 	}
 	known = append(slices.Clone(known), make([]*thread, max(0, caller.ID()+1-len(known)))...)
-	known[caller.ID()] = &thread{caller: caller}
+	known[caller.ID()] = &thread{caller: caller, untilSample: report.NextSample()}
 	threads.byID.Store(&known)
 	if threads.count++; runtime.GOMAXPROCS(0) < min(threads.count+spareProcessors, mostProcessors) {
 		runtime.GOMAXPROCS(min(2*threads.count+spareProcessors, mostProcessors))
@@ -119,6 +123,9 @@ func (t *thread) step(c *api.Call) {
 	default:
 		c.Result = 0
 		t.processEvent(c)
+	}
+	if c.Next == api.NextReturn && t.hasChores() {
+		t.doChores(c)
 	}
 	returned = true
 }

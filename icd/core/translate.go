@@ -73,7 +73,9 @@ func (f *frame) swap(place *uintptr, kinds registry.Kinds, invalid opencl.Status
 	if err != nil {
 		return &refusal{invalid, err}
 	}
-	*place = uintptr(o.Vendor())
+	if *place = uintptr(o.Vendor()); o.Is(registry.Reclaimed) {
+		f.reclaimed = append(f.reclaimed, reclaimedPlace{place, o})
+	}
 	return nil
 }
 

@@ -98,10 +98,14 @@ static word GetDeviceInfo(word a0, word a1, word a2, word a3, word a4) {
 }
 
 static word CreateContext(word a0, word a1, word a2, word a3, word a4, word a5) {
+    int32_t status = 0;
+    if (!a5) a5 = (word)&status;
     return through_core(STAGE_BEFORE, 4, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
 static word CreateContextFromType(word a0, word a1, word a2, word a3, word a4) {
+    int32_t status = 0;
+    if (!a4) a4 = (word)&status;
     return through_core(STAGE_BEFORE, 5, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
@@ -131,6 +135,8 @@ static word GetContextInfo(word a0, word a1, word a2, word a3, word a4) {
 }
 
 static word CreateCommandQueue(word a0, word a1, word a2, word a3) {
+    int32_t status = 0;
+    if (!a3) a3 = (word)&status;
     return through_core(STAGE_BEFORE, 9, (word[]){a0, a1, a2, a3}, SITE);
 }
 
@@ -164,6 +170,8 @@ static word SetCommandQueueProperty(word a0, word a1, word a2, word a3) {
 }
 
 static word CreateBuffer(word a0, word a1, word a2, word a3, word a4) {
+    int32_t status = 0;
+    if (!a4) a4 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -172,7 +180,7 @@ static word CreateBuffer(word a0, word a1, word a2, word a3, word a4) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 14, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4);
-            if (result) result = after_call(14, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
+            if (1) result = after_call(14, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -182,6 +190,8 @@ static word CreateBuffer(word a0, word a1, word a2, word a3, word a4) {
 }
 
 static word CreateImage2D(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+    int32_t status = 0;
+    if (!a7) a7 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -190,7 +200,7 @@ static word CreateImage2D(word a0, word a1, word a2, word a3, word a4, word a5, 
             publish(&pass) &&
             route(&pass, a0, 0x10, 15, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6, a7);
-            if (result) result = after_call(15, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, 0);
+            if (1) result = after_call(15, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -200,6 +210,8 @@ static word CreateImage2D(word a0, word a1, word a2, word a3, word a4, word a5, 
 }
 
 static word CreateImage3D(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+    int32_t status = 0;
+    if (!a9) a9 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -208,7 +220,7 @@ static word CreateImage3D(word a0, word a1, word a2, word a3, word a4, word a5, 
             publish(&pass) &&
             route(&pass, a0, 0x10, 16, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6, a7, a8, a9);
-            if (result) result = after_call(16, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, 0);
+            if (1) result = after_call(16, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -277,6 +289,8 @@ static word GetImageInfo(word a0, word a1, word a2, word a3, word a4) {
 }
 
 static word CreateSampler(word a0, word a1, word a2, word a3, word a4) {
+    int32_t status = 0;
+    if (!a4) a4 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -285,7 +299,7 @@ static word CreateSampler(word a0, word a1, word a2, word a3, word a4) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 22, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4);
-            if (result) result = after_call(22, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
+            if (1) result = after_call(22, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -320,10 +334,14 @@ static word GetSamplerInfo(word a0, word a1, word a2, word a3, word a4) {
 }
 
 static word CreateProgramWithSource(word a0, word a1, word a2, word a3, word a4) {
+    int32_t status = 0;
+    if (!a4) a4 = (word)&status;
     return through_core(STAGE_BEFORE, 26, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
 static word CreateProgramWithBinary(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    int32_t status = 0;
+    if (!a6) a6 = (word)&status;
     return through_core(STAGE_BEFORE, 27, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE);
 }
 
@@ -381,6 +399,8 @@ static word GetProgramBuildInfo(word a0, word a1, word a2, word a3, word a4, wor
 }
 
 static word CreateKernel(word a0, word a1, word a2) {
+    int32_t status = 0;
+    if (!a2) a2 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -389,7 +409,7 @@ static word CreateKernel(word a0, word a1, word a2) {
             publish(&pass) &&
             route(&pass, a0, 0x4000, 34, &first, &target)) {
             word result = ((word (*)(word, word, word))target)(first->vendor, a1, a2);
-            if (result) result = after_call(34, (word[]){a0, a1, a2}, SITE, result, 0);
+            if (1) result = after_call(34, (word[]){a0, a1, a2}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -583,7 +603,7 @@ static word EnqueueReadBuffer(word a0, word a1, word a2, word a3, word a4, word 
             uint32_t work = before_transfer(first, a2);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
             after_transfer(first, a2, work, !(int32_t)result);
-            if (event && !(int32_t)result) result = after_call(48, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(48, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -610,7 +630,7 @@ static word EnqueueWriteBuffer(word a0, word a1, word a2, word a3, word a4, word
             uint32_t work = before_transfer(first, a2);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
             after_transfer(first, a2, work, !(int32_t)result);
-            if (event && !(int32_t)result) result = after_call(49, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(49, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -639,7 +659,7 @@ static word EnqueueCopyBuffer(word a0, word a1, word a2, word a3, word a4, word 
             swap_list(&pass, a6, a7, 0x180000, v7)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, v2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(50, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(50, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -666,7 +686,7 @@ static word EnqueueReadImage(word a0, word a1, word a2, word a3, word a4, word a
             uint32_t work = before_transfer(first, a2);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8, a9 ? (word)v9 : 0, a10 ? (word)&event : 0);
             after_transfer(first, a2, work, !(int32_t)result);
-            if (event && !(int32_t)result) result = after_call(51, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(51, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -693,7 +713,7 @@ static word EnqueueWriteImage(word a0, word a1, word a2, word a3, word a4, word 
             uint32_t work = before_transfer(first, a2);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8, a9 ? (word)v9 : 0, a10 ? (word)&event : 0);
             after_transfer(first, a2, work, !(int32_t)result);
-            if (event && !(int32_t)result) result = after_call(52, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(52, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -722,7 +742,7 @@ static word EnqueueCopyImage(word a0, word a1, word a2, word a3, word a4, word a
             swap_list(&pass, a6, a7, 0x180000, v7)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, v2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(53, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(53, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -751,7 +771,7 @@ static word EnqueueCopyImageToBuffer(word a0, word a1, word a2, word a3, word a4
             swap_list(&pass, a6, a7, 0x180000, v7)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, v2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(54, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(54, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -780,7 +800,7 @@ static word EnqueueCopyBufferToImage(word a0, word a1, word a2, word a3, word a4
             swap_list(&pass, a6, a7, 0x180000, v7)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, v2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(55, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(55, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -790,6 +810,8 @@ static word EnqueueCopyBufferToImage(word a0, word a1, word a2, word a3, word a4
 }
 
 static word EnqueueMapBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+    int32_t status = 0;
+    if (!a9) a9 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -807,7 +829,7 @@ static word EnqueueMapBuffer(word a0, word a1, word a2, word a3, word a4, word a
             uint32_t work = before_transfer(first, a2);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0, a9);
             after_transfer(first, a2, work, result != 0);
-            if (result) result = after_call(56, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, event);
+            if (1) result = after_call(56, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -817,6 +839,8 @@ static word EnqueueMapBuffer(word a0, word a1, word a2, word a3, word a4, word a
 }
 
 static word EnqueueMapImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+    int32_t status = 0;
+    if (!a11) a11 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -834,7 +858,7 @@ static word EnqueueMapImage(word a0, word a1, word a2, word a3, word a4, word a5
             uint32_t work = before_transfer(first, a2);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8, a9 ? (word)v9 : 0, a10 ? (word)&event : 0, a11);
             after_transfer(first, a2, work, result != 0);
-            if (result) result = after_call(57, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE, result, event);
+            if (1) result = after_call(57, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -864,7 +888,7 @@ static word EnqueueNDRangeKernel(word a0, word a1, word a2, word a3, word a4, wo
             swap_list(&pass, a6, a7, 0x180000, v7)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(59, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(59, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -890,7 +914,7 @@ static word EnqueueTask(word a0, word a1, word a2, word a3, word a4) {
             swap_list(&pass, a2, a3, 0x180000, v3)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, v1, a2, a3 ? (word)v3 : 0, a4 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(60, (word[]){a0, a1, a2, a3, a4}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(60, (word[]){a0, a1, a2, a3, a4}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -914,7 +938,7 @@ static word EnqueueMarker(word a0, word a1) {
             route(&pass, a0, 0x20, 62, &first, &target)) {
             word result = ((word (*)(word, word))target)(first->vendor, a1 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(62, (word[]){a0, a1}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(62, (word[]){a0, a1}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -936,6 +960,7 @@ static word EnqueueWaitForEvents(word a0, word a1, word a2) {
             swap_list(&pass, a1, a2, 0x180000, v2)) {
             word result = ((word (*)(word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0);
             add_work(first, WORK_COMMANDS);
+            if ((int32_t)result) result = after_call(63, (word[]){a0, a1, a2}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -954,6 +979,7 @@ static word EnqueueBarrier(word a0) {
             route(&pass, a0, 0x20, 64, &first, &target)) {
             word result = ((word (*)(word))target)(first->vendor);
             add_work(first, WORK_COMMANDS);
+            if ((int32_t)result) result = after_call(64, (word[]){a0}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -967,6 +993,8 @@ static word GetExtensionFunctionAddress(word a0) {
 }
 
 static word CreateFromGLBuffer(word a0, word a1, word a2, word a3) {
+    int32_t status = 0;
+    if (!a3) a3 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -975,7 +1003,7 @@ static word CreateFromGLBuffer(word a0, word a1, word a2, word a3) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 66, &first, &target)) {
             word result = ((word (*)(word, word, word, word))target)(first->vendor, a1, a2, a3);
-            if (result) result = after_call(66, (word[]){a0, a1, a2, a3}, SITE, result, 0);
+            if (1) result = after_call(66, (word[]){a0, a1, a2, a3}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -985,6 +1013,8 @@ static word CreateFromGLBuffer(word a0, word a1, word a2, word a3) {
 }
 
 static word CreateFromGLTexture2D(word a0, word a1, word a2, word a3, word a4, word a5) {
+    int32_t status = 0;
+    if (!a5) a5 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -993,7 +1023,7 @@ static word CreateFromGLTexture2D(word a0, word a1, word a2, word a3, word a4, w
             publish(&pass) &&
             route(&pass, a0, 0x10, 67, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5);
-            if (result) result = after_call(67, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
+            if (1) result = after_call(67, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1003,6 +1033,8 @@ static word CreateFromGLTexture2D(word a0, word a1, word a2, word a3, word a4, w
 }
 
 static word CreateFromGLTexture3D(word a0, word a1, word a2, word a3, word a4, word a5) {
+    int32_t status = 0;
+    if (!a5) a5 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -1011,7 +1043,7 @@ static word CreateFromGLTexture3D(word a0, word a1, word a2, word a3, word a4, w
             publish(&pass) &&
             route(&pass, a0, 0x10, 68, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5);
-            if (result) result = after_call(68, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
+            if (1) result = after_call(68, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1021,6 +1053,8 @@ static word CreateFromGLTexture3D(word a0, word a1, word a2, word a3, word a4, w
 }
 
 static word CreateFromGLRenderbuffer(word a0, word a1, word a2, word a3) {
+    int32_t status = 0;
+    if (!a3) a3 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -1029,7 +1063,7 @@ static word CreateFromGLRenderbuffer(word a0, word a1, word a2, word a3) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 69, &first, &target)) {
             word result = ((word (*)(word, word, word, word))target)(first->vendor, a1, a2, a3);
-            if (result) result = after_call(69, (word[]){a0, a1, a2, a3}, SITE, result, 0);
+            if (1) result = after_call(69, (word[]){a0, a1, a2, a3}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1089,7 +1123,7 @@ static word EnqueueAcquireGLObjects(word a0, word a1, word a2, word a3, word a4,
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(72, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(72, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1115,7 +1149,7 @@ static word EnqueueReleaseGLObjects(word a0, word a1, word a2, word a3, word a4,
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(73, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(73, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1133,6 +1167,8 @@ static word GetDeviceIDsFromD3D10KHR(word a0, word a1, word a2, word a3, word a4
 }
 
 static word CreateFromD3D10BufferKHR(word a0, word a1, word a2, word a3) {
+    int32_t status = 0;
+    if (!a3) a3 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -1141,7 +1177,7 @@ static word CreateFromD3D10BufferKHR(word a0, word a1, word a2, word a3) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 76, &first, &target)) {
             word result = ((word (*)(word, word, word, word))target)(first->vendor, a1, a2, a3);
-            if (result) result = after_call(76, (word[]){a0, a1, a2, a3}, SITE, result, 0);
+            if (1) result = after_call(76, (word[]){a0, a1, a2, a3}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1151,6 +1187,8 @@ static word CreateFromD3D10BufferKHR(word a0, word a1, word a2, word a3) {
 }
 
 static word CreateFromD3D10Texture2DKHR(word a0, word a1, word a2, word a3, word a4) {
+    int32_t status = 0;
+    if (!a4) a4 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -1159,7 +1197,7 @@ static word CreateFromD3D10Texture2DKHR(word a0, word a1, word a2, word a3, word
             publish(&pass) &&
             route(&pass, a0, 0x10, 77, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4);
-            if (result) result = after_call(77, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
+            if (1) result = after_call(77, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1169,6 +1207,8 @@ static word CreateFromD3D10Texture2DKHR(word a0, word a1, word a2, word a3, word
 }
 
 static word CreateFromD3D10Texture3DKHR(word a0, word a1, word a2, word a3, word a4) {
+    int32_t status = 0;
+    if (!a4) a4 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -1177,7 +1217,7 @@ static word CreateFromD3D10Texture3DKHR(word a0, word a1, word a2, word a3, word
             publish(&pass) &&
             route(&pass, a0, 0x10, 78, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4);
-            if (result) result = after_call(78, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
+            if (1) result = after_call(78, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1203,7 +1243,7 @@ static word EnqueueAcquireD3D10ObjectsKHR(word a0, word a1, word a2, word a3, wo
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(79, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(79, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1229,7 +1269,7 @@ static word EnqueueReleaseD3D10ObjectsKHR(word a0, word a1, word a2, word a3, wo
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(80, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(80, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1243,6 +1283,8 @@ static word SetEventCallback(word a0, word a1, word a2, word a3) {
 }
 
 static word CreateSubBuffer(word a0, word a1, word a2, word a3, word a4) {
+    int32_t status = 0;
+    if (!a4) a4 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -1251,7 +1293,7 @@ static word CreateSubBuffer(word a0, word a1, word a2, word a3, word a4) {
             publish(&pass) &&
             route(&pass, a0, 0x3c0, 82, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4);
-            if (result) result = after_call(82, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
+            if (1) result = after_call(82, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1265,6 +1307,8 @@ static word SetMemObjectDestructorCallback(word a0, word a1, word a2) {
 }
 
 static word CreateUserEvent(word a0, word a1) {
+    int32_t status = 0;
+    if (!a1) a1 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -1273,7 +1317,7 @@ static word CreateUserEvent(word a0, word a1) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 84, &first, &target)) {
             word result = ((word (*)(word, word))target)(first->vendor, a1);
-            if (result) result = after_call(84, (word[]){a0, a1}, SITE, result, 0);
+            if (1) result = after_call(84, (word[]){a0, a1}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1317,7 +1361,7 @@ static word EnqueueReadBufferRect(word a0, word a1, word a2, word a3, word a4, w
             uint32_t work = before_transfer(first, a2);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12 ? (word)v12 : 0, a13 ? (word)&event : 0);
             after_transfer(first, a2, work, !(int32_t)result);
-            if (event && !(int32_t)result) result = after_call(86, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(86, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1344,7 +1388,7 @@ static word EnqueueWriteBufferRect(word a0, word a1, word a2, word a3, word a4, 
             uint32_t work = before_transfer(first, a2);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12 ? (word)v12 : 0, a13 ? (word)&event : 0);
             after_transfer(first, a2, work, !(int32_t)result);
-            if (event && !(int32_t)result) result = after_call(87, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(87, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1373,7 +1417,7 @@ static word EnqueueCopyBufferRect(word a0, word a1, word a2, word a3, word a4, w
             swap_list(&pass, a10, a11, 0x180000, v11)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, v2, a3, a4, a5, a6, a7, a8, a9, a10, a11 ? (word)v11 : 0, a12 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(88, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(88, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1395,6 +1439,8 @@ static word ReleaseDeviceEXT(word a0) {
 }
 
 static word CreateEventFromGLsyncKHR(word a0, word a1, word a2) {
+    int32_t status = 0;
+    if (!a2) a2 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -1403,7 +1449,7 @@ static word CreateEventFromGLsyncKHR(word a0, word a1, word a2) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 92, &first, &target)) {
             word result = ((word (*)(word, word, word))target)(first->vendor, a1, a2);
-            if (result) result = after_call(92, (word[]){a0, a1, a2}, SITE, result, 0);
+            if (1) result = after_call(92, (word[]){a0, a1, a2}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1425,10 +1471,14 @@ static word ReleaseDevice(word a0) {
 }
 
 static word CreateImage(word a0, word a1, word a2, word a3, word a4, word a5) {
+    int32_t status = 0;
+    if (!a5) a5 = (word)&status;
     return through_core(STAGE_BEFORE, 96, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
 static word CreateProgramWithBuiltInKernels(word a0, word a1, word a2, word a3, word a4) {
+    int32_t status = 0;
+    if (!a4) a4 = (word)&status;
     return through_core(STAGE_BEFORE, 97, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
@@ -1437,6 +1487,8 @@ static word CompileProgram(word a0, word a1, word a2, word a3, word a4, word a5,
 }
 
 static word LinkProgram(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+    int32_t status = 0;
+    if (!a8) a8 = (word)&status;
     return through_core(STAGE_BEFORE, 99, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE);
 }
 
@@ -1491,7 +1543,7 @@ static word EnqueueFillBuffer(word a0, word a1, word a2, word a3, word a4, word 
             swap_list(&pass, a6, a7, 0x180000, v7)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(102, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(102, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1517,7 +1569,7 @@ static word EnqueueFillImage(word a0, word a1, word a2, word a3, word a4, word a
             swap_list(&pass, a5, a6, 0x180000, v6)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(103, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(103, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1543,7 +1595,7 @@ static word EnqueueMigrateMemObjects(word a0, word a1, word a2, word a3, word a4
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(104, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(104, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1566,7 +1618,7 @@ static word EnqueueMarkerWithWaitList(word a0, word a1, word a2, word a3) {
             swap_list(&pass, a1, a2, 0x180000, v2)) {
             word result = ((word (*)(word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(105, (word[]){a0, a1, a2, a3}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(105, (word[]){a0, a1, a2, a3}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1589,7 +1641,7 @@ static word EnqueueBarrierWithWaitList(word a0, word a1, word a2, word a3) {
             swap_list(&pass, a1, a2, 0x180000, v2)) {
             word result = ((word (*)(word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(106, (word[]){a0, a1, a2, a3}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(106, (word[]){a0, a1, a2, a3}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1603,6 +1655,8 @@ static word GetExtensionFunctionAddressForPlatform(word a0, word a1) {
 }
 
 static word CreateFromGLTexture(word a0, word a1, word a2, word a3, word a4, word a5) {
+    int32_t status = 0;
+    if (!a5) a5 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -1611,7 +1665,7 @@ static word CreateFromGLTexture(word a0, word a1, word a2, word a3, word a4, wor
             publish(&pass) &&
             route(&pass, a0, 0x10, 108, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5);
-            if (result) result = after_call(108, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
+            if (1) result = after_call(108, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1625,6 +1679,8 @@ static word GetDeviceIDsFromD3D11KHR(word a0, word a1, word a2, word a3, word a4
 }
 
 static word CreateFromD3D11BufferKHR(word a0, word a1, word a2, word a3) {
+    int32_t status = 0;
+    if (!a3) a3 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -1633,7 +1689,7 @@ static word CreateFromD3D11BufferKHR(word a0, word a1, word a2, word a3) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 110, &first, &target)) {
             word result = ((word (*)(word, word, word, word))target)(first->vendor, a1, a2, a3);
-            if (result) result = after_call(110, (word[]){a0, a1, a2, a3}, SITE, result, 0);
+            if (1) result = after_call(110, (word[]){a0, a1, a2, a3}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1643,6 +1699,8 @@ static word CreateFromD3D11BufferKHR(word a0, word a1, word a2, word a3) {
 }
 
 static word CreateFromD3D11Texture2DKHR(word a0, word a1, word a2, word a3, word a4) {
+    int32_t status = 0;
+    if (!a4) a4 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -1651,7 +1709,7 @@ static word CreateFromD3D11Texture2DKHR(word a0, word a1, word a2, word a3, word
             publish(&pass) &&
             route(&pass, a0, 0x10, 111, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4);
-            if (result) result = after_call(111, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
+            if (1) result = after_call(111, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1661,6 +1719,8 @@ static word CreateFromD3D11Texture2DKHR(word a0, word a1, word a2, word a3, word
 }
 
 static word CreateFromD3D11Texture3DKHR(word a0, word a1, word a2, word a3, word a4) {
+    int32_t status = 0;
+    if (!a4) a4 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -1669,7 +1729,7 @@ static word CreateFromD3D11Texture3DKHR(word a0, word a1, word a2, word a3, word
             publish(&pass) &&
             route(&pass, a0, 0x10, 112, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4);
-            if (result) result = after_call(112, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
+            if (1) result = after_call(112, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1679,6 +1739,8 @@ static word CreateFromD3D11Texture3DKHR(word a0, word a1, word a2, word a3, word
 }
 
 static word CreateFromDX9MediaSurfaceKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+    int32_t status = 0;
+    if (!a5) a5 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -1687,7 +1749,7 @@ static word CreateFromDX9MediaSurfaceKHR(word a0, word a1, word a2, word a3, wor
             publish(&pass) &&
             route(&pass, a0, 0x10, 113, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5);
-            if (result) result = after_call(113, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
+            if (1) result = after_call(113, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1713,7 +1775,7 @@ static word EnqueueAcquireD3D11ObjectsKHR(word a0, word a1, word a2, word a3, wo
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(114, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(114, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1739,7 +1801,7 @@ static word EnqueueReleaseD3D11ObjectsKHR(word a0, word a1, word a2, word a3, wo
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(115, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(115, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1769,7 +1831,7 @@ static word EnqueueAcquireDX9MediaSurfacesKHR(word a0, word a1, word a2, word a3
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(117, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(117, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1795,7 +1857,7 @@ static word EnqueueReleaseDX9MediaSurfacesKHR(word a0, word a1, word a2, word a3
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(118, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(118, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1805,6 +1867,8 @@ static word EnqueueReleaseDX9MediaSurfacesKHR(word a0, word a1, word a2, word a3
 }
 
 static word CreateFromEGLImageKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+    int32_t status = 0;
+    if (!a5) a5 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -1813,7 +1877,7 @@ static word CreateFromEGLImageKHR(word a0, word a1, word a2, word a3, word a4, w
             publish(&pass) &&
             route(&pass, a0, 0x10, 119, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5);
-            if (result) result = after_call(119, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
+            if (1) result = after_call(119, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1839,7 +1903,7 @@ static word EnqueueAcquireEGLObjectsKHR(word a0, word a1, word a2, word a3, word
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(120, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(120, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1865,7 +1929,7 @@ static word EnqueueReleaseEGLObjectsKHR(word a0, word a1, word a2, word a3, word
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(121, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(121, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1875,6 +1939,8 @@ static word EnqueueReleaseEGLObjectsKHR(word a0, word a1, word a2, word a3, word
 }
 
 static word CreateEventFromEGLSyncKHR(word a0, word a1, word a2, word a3) {
+    int32_t status = 0;
+    if (!a3) a3 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -1883,7 +1949,7 @@ static word CreateEventFromEGLSyncKHR(word a0, word a1, word a2, word a3) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 122, &first, &target)) {
             word result = ((word (*)(word, word, word, word))target)(first->vendor, a1, a2, a3);
-            if (result) result = after_call(122, (word[]){a0, a1, a2, a3}, SITE, result, 0);
+            if (1) result = after_call(122, (word[]){a0, a1, a2, a3}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1893,10 +1959,14 @@ static word CreateEventFromEGLSyncKHR(word a0, word a1, word a2, word a3) {
 }
 
 static word CreateCommandQueueWithProperties(word a0, word a1, word a2, word a3) {
+    int32_t status = 0;
+    if (!a3) a3 = (word)&status;
     return through_core(STAGE_BEFORE, 123, (word[]){a0, a1, a2, a3}, SITE);
 }
 
 static word CreatePipe(word a0, word a1, word a2, word a3, word a4, word a5) {
+    int32_t status = 0;
+    if (!a5) a5 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -1905,7 +1975,7 @@ static word CreatePipe(word a0, word a1, word a2, word a3, word a4, word a5) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 124, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5);
-            if (result) result = after_call(124, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
+            if (1) result = after_call(124, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1940,7 +2010,7 @@ static word SVMAlloc(word a0, word a1, word a2, word a3) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 126, &first, &target)) {
             word result = ((word (*)(word, word, word, word))target)(first->vendor, a1, a2, a3);
-            if (result) result = after_call(126, (word[]){a0, a1, a2, a3}, SITE, result, 0);
+            if (1) result = after_call(126, (word[]){a0, a1, a2, a3}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1972,7 +2042,7 @@ static word EnqueueSVMMemcpy(word a0, word a1, word a2, word a3, word a4, word a
             uint32_t work = before_transfer(first, a1);
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
             after_transfer(first, a1, work, !(int32_t)result);
-            if (event && !(int32_t)result) result = after_call(129, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(129, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -1995,7 +2065,7 @@ static word EnqueueSVMMemFill(word a0, word a1, word a2, word a3, word a4, word 
             swap_list(&pass, a5, a6, 0x180000, v6)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(130, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(130, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -2019,7 +2089,7 @@ static word EnqueueSVMMap(word a0, word a1, word a2, word a3, word a4, word a5, 
             uint32_t work = before_transfer(first, a1);
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
             after_transfer(first, a1, work, !(int32_t)result);
-            if (event && !(int32_t)result) result = after_call(131, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(131, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -2042,7 +2112,7 @@ static word EnqueueSVMUnmap(word a0, word a1, word a2, word a3, word a4) {
             swap_list(&pass, a2, a3, 0x180000, v3)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3 ? (word)v3 : 0, a4 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(132, (word[]){a0, a1, a2, a3, a4}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(132, (word[]){a0, a1, a2, a3, a4}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -2052,6 +2122,8 @@ static word EnqueueSVMUnmap(word a0, word a1, word a2, word a3, word a4) {
 }
 
 static word CreateSamplerWithProperties(word a0, word a1, word a2) {
+    int32_t status = 0;
+    if (!a2) a2 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -2060,7 +2132,7 @@ static word CreateSamplerWithProperties(word a0, word a1, word a2) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 133, &first, &target)) {
             word result = ((word (*)(word, word, word))target)(first->vendor, a1, a2);
-            if (result) result = after_call(133, (word[]){a0, a1, a2}, SITE, result, 0);
+            if (1) result = after_call(133, (word[]){a0, a1, a2}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -2125,6 +2197,8 @@ static word GetKernelSubGroupInfoKHR(word a0, word a1, word a2, word a3, word a4
 }
 
 static word CloneKernel(word a0, word a1) {
+    int32_t status = 0;
+    if (!a1) a1 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -2133,7 +2207,7 @@ static word CloneKernel(word a0, word a1) {
             publish(&pass) &&
             route(&pass, a0, 0x8000, 137, &first, &target)) {
             word result = ((word (*)(word, word))target)(first->vendor, a1);
-            if (result) result = after_call(137, (word[]){a0, a1}, SITE, result, 0);
+            if (1) result = after_call(137, (word[]){a0, a1}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -2143,6 +2217,8 @@ static word CloneKernel(word a0, word a1) {
 }
 
 static word CreateProgramWithIL(word a0, word a1, word a2, word a3) {
+    int32_t status = 0;
+    if (!a3) a3 = (word)&status;
     return through_core(STAGE_BEFORE, 138, (word[]){a0, a1, a2, a3}, SITE);
 }
 
@@ -2160,7 +2236,7 @@ static word EnqueueSVMMigrateMem(word a0, word a1, word a2, word a3, word a4, wo
             swap_list(&pass, a5, a6, 0x180000, v6)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(139, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(139, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -2268,10 +2344,14 @@ static word SetProgramSpecializationConstant(word a0, word a1, word a2, word a3)
 }
 
 static word CreateBufferWithProperties(word a0, word a1, word a2, word a3, word a4, word a5) {
+    int32_t status = 0;
+    if (!a5) a5 = (word)&status;
     return through_core(STAGE_BEFORE, 146, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
 static word CreateImageWithProperties(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    int32_t status = 0;
+    if (!a6) a6 = (word)&status;
     return through_core(STAGE_BEFORE, 147, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE);
 }
 
@@ -2300,10 +2380,14 @@ static word GetKernelSuggestedLocalWorkSize(word a0, word a1, word a2, word a3, 
 }
 
 static word CreateProgramWithILKHR(word a0, word a1, word a2, word a3) {
+    int32_t status = 0;
+    if (!a3) a3 = (word)&status;
     return through_core(STAGE_BEFORE, 150, (word[]){a0, a1, a2, a3}, SITE);
 }
 
 static word CreateCommandQueueWithPropertiesKHR(word a0, word a1, word a2, word a3) {
+    int32_t status = 0;
+    if (!a3) a3 = (word)&status;
     return through_core(STAGE_BEFORE, 151, (word[]){a0, a1, a2, a3}, SITE);
 }
 
@@ -2345,6 +2429,8 @@ static word GetKernelSuggestedLocalWorkSizeKHR(word a0, word a1, word a2, word a
 }
 
 static word CreateSemaphoreWithPropertiesKHR(word a0, word a1, word a2) {
+    int32_t status = 0;
+    if (!a2) a2 = (word)&status;
     return through_core(STAGE_BEFORE, 154, (word[]){a0, a1, a2}, SITE);
 }
 
@@ -2365,7 +2451,7 @@ static word EnqueueWaitSemaphoresKHR(word a0, word a1, word a2, word a3, word a4
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(155, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(155, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -2391,7 +2477,7 @@ static word EnqueueSignalSemaphoresKHR(word a0, word a1, word a2, word a3, word 
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(156, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(156, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -2479,7 +2565,7 @@ static word EnqueueAcquireExternalMemObjectsKHR(word a0, word a1, word a2, word 
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(162, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(162, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -2505,7 +2591,7 @@ static word EnqueueReleaseExternalMemObjectsKHR(word a0, word a1, word a2, word 
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(163, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(163, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -2515,6 +2601,8 @@ static word EnqueueReleaseExternalMemObjectsKHR(word a0, word a1, word a2, word 
 }
 
 static word CreateCommandBufferKHR(word a0, word a1, word a2, word a3) {
+    int32_t status = 0;
+    if (!a3) a3 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -2525,7 +2613,7 @@ static word CreateCommandBufferKHR(word a0, word a1, word a2, word a3) {
             route(&pass, first_of(a0, a1), 0x20, 164, &first, &target) &&
             swap_list(&pass, a0, a1, 0x20, v1)) {
             word result = ((word (*)(word, word, word, word))target)(a0, a1 ? (word)v1 : 0, a2, a3);
-            if (result) result = after_call(164, (word[]){a0, a1, a2, a3}, SITE, result, 0);
+            if (1) result = after_call(164, (word[]){a0, a1, a2, a3}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -2665,6 +2753,8 @@ static word CommandNDRangeKernelKHR(word a0, word a1, word a2, word a3, word a4,
 }
 
 static word RemapCommandBufferKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+    int32_t status = 0;
+    if (!a7) a7 = (word)&status;
     return through_core(STAGE_BEFORE, 191, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE);
 }
 
@@ -2710,7 +2800,7 @@ static word EnqueueMigrateMemObjectEXT(word a0, word a1, word a2, word a3, word 
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(195, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(195, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -2742,6 +2832,8 @@ static word GetImageRequirementsInfoEXT(word a0, word a1, word a2, word a3, word
 }
 
 static word HostMemAllocINTEL(word a0, word a1, word a2, word a3, word a4) {
+    int32_t status = 0;
+    if (!a4) a4 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -2750,7 +2842,7 @@ static word HostMemAllocINTEL(word a0, word a1, word a2, word a3, word a4) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 198, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4);
-            if (result) result = after_call(198, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
+            if (1) result = after_call(198, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -2760,10 +2852,14 @@ static word HostMemAllocINTEL(word a0, word a1, word a2, word a3, word a4) {
 }
 
 static word DeviceMemAllocINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
+    int32_t status = 0;
+    if (!a5) a5 = (word)&status;
     return through_core(STAGE_BEFORE, 199, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
 static word SharedMemAllocINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
+    int32_t status = 0;
+    if (!a5) a5 = (word)&status;
     return through_core(STAGE_BEFORE, 200, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
@@ -2824,7 +2920,7 @@ static word EnqueueMemFillINTEL(word a0, word a1, word a2, word a3, word a4, wor
             swap_list(&pass, a5, a6, 0x180000, v6)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(205, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(205, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -2848,7 +2944,7 @@ static word EnqueueMemcpyINTEL(word a0, word a1, word a2, word a3, word a4, word
             uint32_t work = before_transfer(first, a1);
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
             after_transfer(first, a1, work, !(int32_t)result);
-            if (event && !(int32_t)result) result = after_call(206, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(206, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -2871,7 +2967,7 @@ static word EnqueueMemAdviseINTEL(word a0, word a1, word a2, word a3, word a4, w
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(207, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(207, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -2894,7 +2990,7 @@ static word EnqueueMigrateMemINTEL(word a0, word a1, word a2, word a3, word a4, 
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(208, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(208, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -2917,7 +3013,7 @@ static word EnqueueMemsetINTEL(word a0, word a1, word a2, word a3, word a4, word
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(209, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(209, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -2927,6 +3023,8 @@ static word EnqueueMemsetINTEL(word a0, word a1, word a2, word a3, word a4, word
 }
 
 static word CreateBufferWithPropertiesINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
+    int32_t status = 0;
+    if (!a5) a5 = (word)&status;
     return through_core(STAGE_BEFORE, 210, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
@@ -2948,7 +3046,7 @@ static word EnqueueReadHostPipeINTEL(word a0, word a1, word a2, word a3, word a4
             uint32_t work = before_transfer(first, a3);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
             after_transfer(first, a3, work, !(int32_t)result);
-            if (event && !(int32_t)result) result = after_call(211, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(211, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -2975,7 +3073,7 @@ static word EnqueueWriteHostPipeINTEL(word a0, word a1, word a2, word a3, word a
             uint32_t work = before_transfer(first, a3);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
             after_transfer(first, a3, work, !(int32_t)result);
-            if (event && !(int32_t)result) result = after_call(212, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(212, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -3042,7 +3140,7 @@ static word EnqueueReadGlobalVariableINTEL(word a0, word a1, word a2, word a3, w
             uint32_t work = before_transfer(first, a3);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8 ? (word)v8 : 0, a9 ? (word)&event : 0);
             after_transfer(first, a3, work, !(int32_t)result);
-            if (event && !(int32_t)result) result = after_call(215, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(215, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -3069,7 +3167,7 @@ static word EnqueueWriteGlobalVariableINTEL(word a0, word a1, word a2, word a3, 
             uint32_t work = before_transfer(first, a3);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8 ? (word)v8 : 0, a9 ? (word)&event : 0);
             after_transfer(first, a3, work, !(int32_t)result);
-            if (event && !(int32_t)result) result = after_call(216, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(216, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -3103,6 +3201,8 @@ static word GetDeviceIDsFromVA_APIMediaAdapterINTEL(word a0, word a1, word a2, w
 }
 
 static word CreateFromVA_APIMediaSurfaceINTEL(word a0, word a1, word a2, word a3, word a4) {
+    int32_t status = 0;
+    if (!a4) a4 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -3111,7 +3211,7 @@ static word CreateFromVA_APIMediaSurfaceINTEL(word a0, word a1, word a2, word a3
             publish(&pass) &&
             route(&pass, a0, 0x10, 219, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4);
-            if (result) result = after_call(219, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
+            if (1) result = after_call(219, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -3137,7 +3237,7 @@ static word EnqueueAcquireVA_APIMediaSurfacesINTEL(word a0, word a1, word a2, wo
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(220, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(220, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -3163,7 +3263,7 @@ static word EnqueueReleaseVA_APIMediaSurfacesINTEL(word a0, word a1, word a2, wo
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(221, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(221, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -3258,6 +3358,8 @@ static word GetSupportedVA_APIMediaSurfaceFormatsINTEL(word a0, word a1, word a2
 }
 
 static word CreateBufferNV(word a0, word a1, word a2, word a3, word a4, word a5) {
+    int32_t status = 0;
+    if (!a5) a5 = (word)&status;
     struct pass pass;
     struct object *first;
     word target;
@@ -3266,7 +3368,7 @@ static word CreateBufferNV(word a0, word a1, word a2, word a3, word a4, word a5)
             publish(&pass) &&
             route(&pass, a0, 0x10, 227, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5);
-            if (result) result = after_call(227, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
+            if (1) result = after_call(227, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -3350,7 +3452,7 @@ static word EnqueueSVMMemcpyRectPOCL(word a0, word a1, word a2, word a3, word a4
             uint32_t work = before_transfer(first, a1);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12 ? (word)v12 : 0, a13 ? (word)&event : 0);
             after_transfer(first, a1, work, !(int32_t)result);
-            if (event && !(int32_t)result) result = after_call(239, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(239, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -3373,7 +3475,7 @@ static word EnqueueSVMMemFillRectPOCL(word a0, word a1, word a2, word a3, word a
             swap_list(&pass, a9, a10, 0x180000, v10)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10 ? (word)v10 : 0, a11 ? (word)&event : 0);
             add_work(first, WORK_COMMANDS);
-            if (event && !(int32_t)result) result = after_call(240, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE, result, event);
+            if (event || (int32_t)result) result = after_call(240, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE, result, event);
             end(&pass);
             return result;
         }
@@ -3383,6 +3485,8 @@ static word EnqueueSVMMemFillRectPOCL(word a0, word a1, word a2, word a3, word a
 }
 
 static word CreateProgramWithDefinedBuiltInKernelsEXP(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+    int32_t status = 0;
+    if (!a8) a8 = (word)&status;
     return through_core(STAGE_BEFORE, 241, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE);
 }
 

@@ -61,6 +61,9 @@ func writeEntry(s *source, f *api.Function) {
 	call := fmt.Sprintf("%d, (word[]){%s}, SITE", f.ID, cmp.Or(strings.Join(names, ", "), "0"))
 
 	s.line("\nstatic word %s(%s) {", identifier(f), cmp.Or(strings.Join(declared, ", "), "void"))
+	if errcode := f.Find(api.Errcode); errcode >= 0 {
+		s.line("    int32_t status = 0;\n    if (!a%d) a%[1]d = (word)&status;", errcode)
+	}
 	if !f.NeedsCore() {
 		e := plan(f)
 		s.line("    struct pass pass;\n    struct object *first;\n    word target;")
@@ -94,9 +97,11 @@ func writeLines(s *source, depth int, lines []string) {
 func needsAfter(f *api.Function) string {
 	switch {
 	case !f.ReturnsStatus:
-		return "result"
+		return "1"
 	case f.Has(api.NewEvent):
-		return "event && !(int32_t)result"
+		return "event || (int32_t)result"
+	case f.Is(api.Enqueues):
+		return "(int32_t)result"
 	default:
 		return ""
 	}

@@ -30,6 +30,8 @@ type Settings struct {
 	Deadline time.Duration
 	Observe  bool
 	Disable  bool
+	// ReclaimAtOnce is for tests: every finished event is reclaimed as soon as the proxy can.
+	ReclaimAtOnce bool
 }
 
 // Getenv is os.Getenv without the white space around the value. A setuid process has no settings.
@@ -49,6 +51,8 @@ func Read() (Settings, []error) {
 		Deadline: r.duration(DeadlineVariable, defaultDeadline),
 		Observe:  r.flag(ObserveVariable),
 		Disable:  r.flag(DisableVariable),
+
+		ReclaimAtOnce: r.flag("OCL_PROXY_TEST_RECLAIM_AT_ONCE"),
 	}, r.complaints
 }
 

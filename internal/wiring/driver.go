@@ -51,8 +51,8 @@ func (p *Proxy) watch(queue registry.Remains) {
 		return
 	}
 	platform := p.Platforms[queue.Runtime]
-	marker, err := enqueueMarker(platform, uintptr(queue.Vendor))
-	if err != nil {
+	marker, status := enqueueMarker(platform, uintptr(queue.Vendor))
+	if status != opencl.Success {
 		return
 	}
 	_ = platform.Call(opencl.Flush, uintptr(queue.Vendor))
@@ -75,16 +75,11 @@ func (p *Proxy) watch(queue registry.Remains) {
 	})
 }
 
-func enqueueMarker(platform *loader.Platform, queue uintptr) (uintptr, error) {
-	var err error
-	marker := loader.WithResult(func(event uintptr) {
-		if f := opencl.EnqueueMarkerWithWaitList; platform.Address(f) != 0 {
-			err = platform.Call(f, queue, 0, 0, event).Err(f)
-		} else {
-			err = platform.Call(opencl.EnqueueMarker, queue, event).Err(opencl.EnqueueMarker)
-		}
-	})
-	return marker, err
+func enqueueMarker(platform *loader.Platform, queue uintptr) (uintptr, opencl.Status) {
+	if platform.Address(opencl.EnqueueMarkerWithWaitList) == 0 {
+		return platform.Fetch(opencl.EnqueueMarker, queue)
+	}
+	return platform.Fetch(opencl.EnqueueMarkerWithWaitList, queue, 0, 0)
 }
 
 // hasEnded is true of a failed command too, and of one that the driver cannot say anything about.
@@ -95,7 +90,7 @@ func hasEnded(platform *loader.Platform, event uintptr) bool {
 
 // HasEnded reports whether an event's command has succeeded or failed.
 func (p *Proxy) HasEnded(event *registry.Object) bool {
-	return hasEnded(p.Platform(event), uintptr(event.Vendor()))
+	return event.Is(registry.Reclaimed) || hasEnded(p.Platform(event), uintptr(event.Vendor()))
 }
 
 func (p *Proxy) call(f opencl.Function, o *registry.Object, args ...uintptr) error {
@@ -115,7 +110,7 @@ func (p *Proxy) Fail(userEvent *registry.Object) error {
 func (p *Proxy) Drain(queue *registry.Object) error {
 	// Without a new command, rusticl's clFinish does not wait for those that were already flushed.
 	platform := p.Platform(queue)
-	if marker, err := enqueueMarker(platform, uintptr(queue.Vendor())); err == nil {
+	if marker, status := enqueueMarker(platform, uintptr(queue.Vendor())); status == opencl.Success {
 		defer func() { _ = platform.Call(opencl.ReleaseEvent, marker) }()
 	}
 	queue.Notes().TakeWork()

@@ -15,9 +15,11 @@ import (
 
 // Proxy is the state that every interface to the runtimes shares.
 type Proxy struct {
-	Settings settings.Settings
-	Log      *report.Log
-	Registry *registry.Registry
+	Settings  settings.Settings
+	Log       *report.Log
+	Registry  *registry.Registry
+	Reclaimer *teardown.Reclaimer
+	Growth    *report.Growth
 	// Platforms is indexed by registry.Runtime. It is set once, before any object is made.
 	Platforms []*loader.Platform
 	// BeforeContextRelease hears of each context that is about to go back to its driver. It may be nil.
@@ -42,7 +44,12 @@ func New(s settings.Settings, log *report.Log, options registry.Options, open fu
 	options.Deferred = func() {
 		time.AfterFunc(sweepDelay, func() { p.InBackground((*registry.Caller).Sweep) })
 	}
+	if !s.Observe {
+		options.Young = youngEvents
+	}
 	p.Registry = open(options)
+	p.Reclaimer = &teardown.Reclaimer{Registry: p.Registry, Driver: p}
+	p.Growth = &report.Growth{Log: log, Exists: p.Registry.Exists, Reclaiming: !s.Observe}
 	return p
 }
 
@@ -76,7 +83,8 @@ func (p *Proxy) MayUseHostMemory() bool { return p.hostAccesses.Load() != 0 }
 
 // ReleaseRemains gives back to the drivers what has died through a Caller.
 func (p *Proxy) ReleaseRemains(c *registry.Caller) {
-	for _, remains := range c.TakeRemains(nil) {
+	var room [128]registry.Remains
+	for _, remains := range c.TakeRemains(room[:0]) {
 		if err := p.Release(remains); err != nil {
 			p.Log.Once("could not release a %v: %v", remains.Kind, err)
 		}

@@ -1,0 +1,114 @@
+package registry
+
+import "slices"
+
+// Events are noticed when the batch that they were made in runs out, so one that is released promptly costs nothing.
+
+func (r *Registry) ageBatchLocked(c *Caller) {
+	if r.options.Young > 0 {
+		for h := range r.batchEventsLocked(c) {
+			r.ageLocked(c, h)
+		}
+	}
+}
+
+func (r *Registry) batchEventsLocked(c *Caller) func(yield func(Handle) bool) {
+	return func(yield func(Handle) bool) {
+		for _, made := range c.batch {
+			if made.object == nil {
+				return
+			}
+			state := made.object.state.Load()
+			if serialOf(state) == made.serial && holdsOf(state) >= 0 && made.object.kind == Event &&
+				made.object.parent.kind == Queue && !yield(r.handle(made.serial)) {
+				return
+			}
+		}
+	}
+}
+
+func (r *Registry) ageLocked(c *Caller, h Handle) {
+	r.aging = append(r.aging, h)
+	c.overdue = len(r.aging) >= r.options.Young+batchSize
+}
+
+// Overdue reports whether this Caller has lately pushed events into old age.
+func (c *Caller) Overdue() bool { return c.overdue }
+
+// TakeNoOld leaves the overdue events to another Caller.
+func (c *Caller) TakeNoOld() { c.overdue = false }
+
+// TakeOld appends the handles of old events, some of which may be dead. Requeue those that must wait. It takes two
+// batches at most, so that a backlog shrinks and no call is held up for long.
+func (c *Caller) TakeOld(to []Handle) []Handle {
+	r := c.registry
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	count := min(max(0, len(r.aging)-r.options.Young), 2*batchSize)
+	to, r.aging, c.overdue = append(to, r.aging[:count]...), r.aging[count:], false
+	return to
+}
+
+// Requeue makes events young again.
+func (r *Registry) Requeue(events []Handle) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.aging = append(r.aging, events...)
+}
+
+// Unpacked lists the events that could be reclaimed now or later, of any age, roughly oldest first.
+func (r *Registry) Unpacked() []Handle {
+	r.archive.mu.Lock()
+	defer r.archive.mu.Unlock()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.aging = slices.DeleteFunc(r.aging, func(h Handle) bool {
+		return !r.Alive(h) && r.archive.revived[uint32(r.serial(h))] == nil
+	})
+	events := slices.Clone(r.aging)
+	for _, c := range *r.callers.Load() {
+		events = slices.AppendSeq(events, r.batchEventsLocked(c))
+	}
+	return events
+}
+
+// HoldUnpacked is Hold for one of those events. It gives nil for one that is dead or only a record.
+func (c *Caller) HoldUnpacked(h Handle) *Object {
+	r := c.registry
+	serial := r.serial(h)
+	o := r.tryHold(serial)
+	if o == nil {
+		r.archive.mu.Lock()
+		o = r.archive.revived[uint32(serial)]
+		r.archive.mu.Unlock()
+		if o == nil || !o.tryHold(serial) {
+			return nil
+		}
+	}
+	if o.kind != Event { // its serial number has come round again
+		c.Drop(o)
+		return nil
+	}
+	return o
+}
+
+// Alive reports whether a handle's object is in the directory and not dead.
+func (r *Registry) Alive(h Handle) bool {
+	o := r.Marked(h)
+	if o == nil {
+		return false
+	}
+	state := o.state.Load()
+	return serialOf(state) == r.serial(h) && holdsOf(state) >= 0
+}
+
+// Exists is Alive for reclaimed events too.
+func (r *Registry) Exists(h Handle) bool {
+	if r.Alive(h) {
+		return true
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	_, found := r.pages.find(uint32(r.serial(h)))
+	return found
+}
