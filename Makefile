@@ -28,9 +28,8 @@ $(EDGE): $(wildcard icd/edge/*) Makefile
 		-o $@ icd/edge/*.c -ldl -lpthread
 
 $(CORE):
-	go build -trimpath -buildmode=c-shared \
-		-ldflags=-X=runtime.godebugDefault=asyncpreemptoff=1,gcshrinkstackoff=1 -o $@ ./icd/core
-	go run ./icd/blockable $@
+	go build -trimpath -buildmode=c-shared -o $@ ./icd/core
+	go run ./icd/tame $@
 	@rm -f $(@:.so=.h)
 
 $(COMMAND):

@@ -57,7 +57,7 @@ const (
 	Memory  Kinds = 1<<Buffer | 1<<SubBuffer | 1<<Image | 1<<Pipe
 	Events  Kinds = 1<<Event | 1<<UserEvent
 	// Arguments can be passed to a kernel.
-	Arguments Kinds = Memory | 1<<Sampler | 1<<Queue
+	Arguments Kinds = Memory | 1<<Sampler | 1<<Queue | Allocations
 	AnyKind   Kinds = ^Kinds(1 << None)
 
 	// Permanent objects are not counted and never die.
@@ -78,7 +78,7 @@ func (s Kinds) String() string {
 	case Memory:
 		return "memory object"
 	case Arguments:
-		return "memory object, sampler or queue"
+		return "kernel argument"
 	case AnyKind:
 		return None.String()
 	}

@@ -30,6 +30,8 @@ type Remains struct {
 	// Work is what a queue may have left unfinished.
 	Work   Work
 	Vendor Vendor
+	// Context is set for a queue and for an allocation.
+	Context Vendor
 }
 
 // Create adds an object that the program owns once.
@@ -167,6 +169,21 @@ func (c *Caller) SetAwaited(o *Object, awaited bool) {
 	}
 }
 
+// Awaited reports whether commands wait for a user event.
+func (o *Object) Awaited() bool { return o.ensureDetails().awaited.Load() }
+
+// FreeAtDeath gives up an allocation that the Caller holds, if something else holds it too. It then has Remains when it
+// dies. It reports whether it did so.
+func (c *Caller) FreeAtDeath(o *Object) bool {
+	const programAndCaller = 2
+	if holdsOf(o.state.Load()) <= programAndCaller {
+		return false
+	}
+	o.ensureDetails().freed.Store(true)
+	c.Disown(o)
+	return true
+}
+
 // AnyAwaited reports whether any command waits for a user event.
 func (r *Registry) AnyAwaited() bool { return r.awaited.Load() > 0 }
 
@@ -226,11 +243,15 @@ func (c *Caller) bury(o *Object) bool {
 // entomb makes dead an object that has no holds and no marks.
 func (c *Caller) entomb(o *Object) {
 	if !o.Is(Reclaimed) {
-		if Counted.Has(o.kind) {
-			remains := Remains{Kind: o.kind, Runtime: o.runtime, MadeBy: o.madeBy, Vendor: o.vendor}
-			if o.kind == Queue {
-				remains.Work = o.Notes().Work()
-			}
+		remains := Remains{Kind: o.kind, Runtime: o.runtime, MadeBy: o.madeBy, Vendor: o.vendor}
+		freed := Allocations.Has(o.kind) && o.ensureDetails().freed.Load()
+		if o.kind == Queue {
+			remains.Work = o.Notes().Work()
+		}
+		if (o.kind == Queue || freed) && o.parent != nil {
+			remains.Context = o.parent.vendor
+		}
+		if Counted.Has(o.kind) || freed {
 			c.remains = append(c.remains, remains)
 		}
 		c.buried = append(c.buried, o)

@@ -13,12 +13,12 @@ type Notes struct {
 	arguments     *atomic.Uintptr `edge:"arguments"`
 	argumentCount uint32          `edge:"argument_count"`
 
-	// work is the Work that a queue was given since it was last known to be idle.
-	work atomic.Uint32 `edge:"work"`
+	// last is QueueIdle, QueueBusy, or the event whose end will leave the queue idle.
+	last atomic.Uintptr `edge:"last"`
+	// hostAccess is set by a transfer that outlasts its call, until the queue is next known to be idle.
+	hostAccess atomic.Bool `edge:"host_access"`
 	// Properties are a queue's cl_command_queue_properties.
 	Properties atomic.Uint64 `edge:"properties"`
-	// epoch counts the runs of a queue's events that no Transfer has come between.
-	epoch atomic.Uint64
 }
 
 // What is noted for a kernel argument that is not a handle.
@@ -37,11 +37,12 @@ const (
 	Commands Work = 1 << iota
 	// HostAccess is a command that reads or writes the program's own memory after its call has returned.
 	HostAccess
-	// unwitnessed goes with HostAccess until the queue's next event, whose end will prove that the access is over.
-	unwitnessed
+)
 
-	// Transfer is the Work of a call that starts a HostAccess.
-	Transfer = Commands | HostAccess | unwitnessed
+// What is noted for a queue whose last command has no event.
+const (
+	QueueIdle = iota
+	QueueBusy
 )
 
 // Notes gives the notes of a kernel or a queue.
@@ -51,39 +52,47 @@ func (o *Object) Notes() *Notes { return &o.details.Load().Notes }
 func (n *Notes) Arguments() []atomic.Uintptr { return unsafe.Slice(n.arguments, n.argumentCount) }
 
 // Work gives what may be unfinished on a queue.
-func (n *Notes) Work() Work { return Work(n.work.Load()) }
-
-// AddWork notes a command that the driver has accepted.
-func (n *Notes) AddWork(work Work) {
-	if n.Work()&work != work {
-		n.work.Or(uint32(work))
+func (n *Notes) Work() Work {
+	switch {
+	case n.last.Load() == QueueIdle:
+		return 0
+	case n.hostAccess.Load():
+		return Commands | HostAccess
 	}
+	return Commands
+}
+
+// AddWork notes a command that the driver has accepted, and its event if it has one.
+func (n *Notes) AddWork(work Work, event Handle) {
+	if work&HostAccess != 0 {
+		n.hostAccess.Store(true)
+	}
+	if event == 0 || n.Properties.Load()&opencl.QueueOutOfOrder != 0 {
+		event = QueueBusy
+	}
+	n.last.Store(uintptr(event))
 }
 
 // TakeWork goes before a call that finishes the queue. If the call fails, give the result back to AddWork.
-func (n *Notes) TakeWork() Work { return Work(n.work.Swap(0)) }
-
-// Epoch gives the Size for a queue's new event. It is zero unless that event's end will prove something.
-func (n *Notes) Epoch() uint64 {
+func (n *Notes) TakeWork() Work {
 	work := n.Work()
-	if work&HostAccess == 0 || n.Properties.Load()&opencl.QueueOutOfOrder != 0 {
-		return 0
-	}
-	if work&unwitnessed != 0 {
-		n.epoch.Add(1)
-		n.work.And(^uint32(unwitnessed))
-	}
-	return n.epoch.Load()
+	n.last.Store(QueueIdle)
+	n.hostAccess.Store(false)
+	return work
 }
 
-// SettleHostAccess takes HostAccess out of a queue's work if an event that came after all of it has ended.
-func (o *Object) SettleHostAccess(ended func(event *Object) bool) {
-	if o.kind != Event || o.size == 0 {
-		return
+// LastEvent gives the event whose end will leave the queue idle, or zero.
+func (n *Notes) LastEvent() Handle {
+	if last := n.last.Load(); last > QueueBusy {
+		return Handle(last)
 	}
-	n := o.parent.Notes()
-	if work := n.Work(); work&(HostAccess|unwitnessed) == HostAccess && n.epoch.Load() == o.size && ended(o) {
-		n.work.CompareAndSwap(uint32(work), uint32(work&^HostAccess))
+	return 0
+}
+
+// NoteEnded is for an event that is known to have ended. If it was the last on its queue, the queue is idle.
+func (r *Registry) NoteEnded(event *Object) {
+	if queue := event.parent; queue.kind == Queue && queue.Notes().last.CompareAndSwap(uintptr(r.Handle(event)), QueueIdle) {
+		queue.Notes().hostAccess.Store(false)
 	}
 }
 

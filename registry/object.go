@@ -27,8 +27,8 @@ type Object struct {
 	state   atomic.Uint64           `edge:"state"`
 	vendor  Vendor                  `edge:"vendor"`
 	details atomic.Pointer[details] `edge:"details"`
-	parent  *Object
-	size    uint64 // for an event, its Epoch
+	parent  *Object                 `edge:"parent"`
+	size    uint64
 	// user is the one Caller that has marked this object so far, or sharedUse. It spares a release from reading
 	// every thread's marks.
 	user uint32 `edge:"user"`
@@ -59,6 +59,8 @@ func holdsOf(state uint64) int32   { return int32(state) }
 type details struct {
 	Notes   // first, for the edge
 	awaited atomic.Bool
+	// freed marks an allocation that the program freed while something still used it.
+	freed   atomic.Bool
 	revival *revival
 
 	mu     sync.Mutex // guards the rest

@@ -192,26 +192,23 @@ func TestAMappingDoesNotKeepItsBuffer(t *testing.T) {
 	}
 }
 
-func TestAnEventProvesATransferOverOnlyIfItCameAfter(t *testing.T) {
-	c := registry.New(registry.Options{}).Join()
-	queue := hold(t, c, create(t, c, registry.Spec{Kind: registry.Queue}))
-	event := func() *registry.Object {
-		return hold(t, c, create(t, c, registry.Spec{Kind: registry.Event, Parent: queue, Size: queue.Notes().Epoch()}))
-	}
-	pending := func(witness *registry.Object, ended bool) bool {
-		witness.SettleHostAccess(func(*registry.Object) bool { return ended })
-		return queue.Notes().Work()&registry.HostAccess != 0
-	}
-	before := event()
-	queue.Notes().AddWork(registry.Transfer)
-	between := event()
-	queue.Notes().AddWork(registry.Transfer)
-	if !pending(before, true) || !pending(between, true) {
-		t.Fatal("an earlier event settled a later transfer")
-	}
-	after := event()
-	if !pending(between, true) || !pending(after, false) || pending(after, true) {
-		t.Error("only the later event, once ended, should settle it")
+func TestOnlyTheLastEventOfAnInOrderQueueProvesItIdle(t *testing.T) {
+	for properties, want := range map[uint64]registry.Work{0: 0, opencl.QueueOutOfOrder: registry.Commands | registry.HostAccess} {
+		r := registry.New(registry.Options{})
+		c := r.Join()
+		queue := hold(t, c, create(t, c, registry.Spec{Kind: registry.Queue, Properties: properties}))
+		enqueue := func(work registry.Work) *registry.Object {
+			h := create(t, c, registry.Spec{Kind: registry.Event, Parent: queue})
+			queue.Notes().AddWork(work, h)
+			return hold(t, c, h)
+		}
+		earlier, last := enqueue(registry.Commands), enqueue(registry.HostAccess)
+		if r.NoteEnded(earlier); queue.Notes().Work()&registry.HostAccess == 0 {
+			t.Error("an earlier event settled a later transfer")
+		}
+		if r.NoteEnded(last); queue.Notes().Work() != want {
+			t.Errorf("with properties %d, work is %v", properties, queue.Notes().Work())
+		}
 	}
 }
 

@@ -13,10 +13,12 @@ type Node struct {
 	Others          []Handle
 	Size            uint64
 	// Records is how many reclaimed events the node stands for, besides those that are nodes of their own.
-	Records int
-	Count   uint32
-	Work    Work
-	Traits  Traits
+	Records   int
+	Count     uint32
+	Work      Work
+	LastEvent Handle
+	Vendor    Vendor
+	Traits    Traits
 }
 
 // Snapshot copies the graph, less platforms and root devices, in an order that depends only on the calls made so far.
@@ -57,7 +59,7 @@ func (r *Registry) liveLocked(yield func(*Object) bool) {
 }
 
 func (r *Registry) node(o *Object) Node {
-	node := Node{Description: r.Describe(o), Size: o.size, Count: o.Count(), Traits: o.traits}
+	node := Node{Description: r.Describe(o), Vendor: o.vendor, Size: o.size, Count: o.Count(), Traits: o.traits}
 	if o.parent != nil {
 		node.Parent = r.Handle(o.parent)
 	}
@@ -68,7 +70,7 @@ func (r *Registry) node(o *Object) Node {
 		node.Others = append(node.Others, r.Handle(other))
 	}
 	if o.kind == Queue {
-		node.Work = o.Notes().Work()
+		node.Work, node.LastEvent = o.Notes().Work(), o.Notes().LastEvent()
 	}
 	return node
 }

@@ -19,6 +19,10 @@ type Driver interface {
 	// Fail gives a user event an error status, unless it has a status already.
 	Fail(userEvent *registry.Object) error
 	Drain(queue *registry.Object) error
+	// AwaitReleased waits for the commands of queues that have left the graph.
+	AwaitReleased(ctx context.Context, in *registry.Object)
+	// MayUseHostMemory reports whether any of those is a transfer.
+	MayUseHostMemory(context registry.Vendor) bool
 	ReadOut(event *registry.Object) error
 	Unmap(mapping *registry.Object) error
 	Free(allocation *registry.Object) error
@@ -42,6 +46,9 @@ type Teardown struct {
 // ErrDeadline is the cause for a context that was abandoned because it took too long.
 var ErrDeadline = errors.New("missed the deadline")
 
+// ErrUnsafe, from a Driver, abandons the context at once.
+var ErrUnsafe = errors.New("it is not safe to go on")
+
 // Outcome is what a teardown could not do.
 type Outcome struct {
 	// Failures has an error for each step that failed and each context that missed the deadline.
@@ -52,7 +59,8 @@ type Outcome struct {
 
 // Idle reports whether the runtime is known to have no work left from what was torn down.
 func (o Outcome) Idle() bool {
-	return !errors.Is(errors.Join(o.Failures...), ErrDeadline) &&
+	all := errors.Join(o.Failures...)
+	return !errors.Is(all, ErrDeadline) && !errors.Is(all, ErrUnsafe) &&
 		!slices.ContainsFunc(o.Avoided, func(g Group) bool { return g.Busy })
 }
 
@@ -62,6 +70,11 @@ func (t *Teardown) Plan() Plan {
 	nodes = slices.DeleteFunc(nodes, func(node registry.Node) bool {
 		return node.Traits&registry.Inherited != 0 || t.Includes != nil && !t.Includes(node.Context, node.Handle)
 	})
+	for i, node := range nodes {
+		if node.Kind == registry.Context && t.Driver.MayUseHostMemory(node.Vendor) {
+			nodes[i].Work = registry.Commands | registry.HostAccess
+		}
+	}
 	return NewPlan(nodes, t.Occasion)
 }
 
@@ -93,11 +106,10 @@ type run struct {
 	outcome Outcome
 }
 
-func (r *run) fail(err error) error {
+func (r *run) fail(err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.outcome.Failures = append(r.outcome.Failures, err)
-	return err
 }
 
 // Each worker can block a thread in the driver, so thousands of contexts take turns.
@@ -126,31 +138,39 @@ func (r *run) pass(plan Plan) bool {
 
 // inTime runs steps on a goroutine that it can walk away from.
 func (r *run) inTime(what string, context registry.Handle, steps []Step) error {
-	missed := fmt.Errorf("abandoned %s: it %w of %v", what, ErrDeadline, r.Deadline)
-	if _, stuck := r.stuck.Load(context); stuck {
-		return r.fail(missed)
-	}
-	finished := make(chan bool, 1)
-	go func() {
-		complete := false
-		defer func() {
-			if cause := recover(); cause != nil {
-				_ = r.fail(fmt.Errorf("internal error in the teardown of %s: %v", what, cause))
-			}
+	late := fmt.Errorf("it %w of %v", ErrDeadline, r.Deadline)
+	finished := make(chan error, 1)
+	if _, stuck := r.stuck.LoadOrStore(context, true); stuck {
+		finished <- late
+	} else {
+		go func() {
+			err := r.work(context, steps)
 			r.stuck.Delete(context)
-			finished <- complete
+			finished <- err
 		}()
-		r.stuck.Store(context, true)
-		w := worker{run: r, caller: r.Registry.Join()}
-		defer w.caller.Leave()
-		complete = w.work(context, steps)
-	}()
-	select {
-	case complete := <-finished:
-		if complete {
-			return nil
-		}
-	case <-r.ctx.Done():
 	}
-	return r.fail(missed)
+	var err error
+	select {
+	case err = <-finished:
+	case <-r.ctx.Done():
+		err = ErrDeadline
+	}
+	if errors.Is(err, ErrDeadline) {
+		err = late
+	}
+	if err != nil {
+		r.fail(fmt.Errorf("abandoned %s: %w", what, err))
+	}
+	return err
+}
+
+func (r *run) work(context registry.Handle, steps []Step) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: internal error: %v", ErrUnsafe, cause)
+		}
+	}()
+	w := worker{run: r, caller: r.Registry.Join()}
+	defer w.caller.Leave()
+	return w.carryOut(context, steps)
 }

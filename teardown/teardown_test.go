@@ -1,6 +1,7 @@
 package teardown_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -64,6 +65,9 @@ func (w *world) ReadOut(o *registry.Object) error { return w.did(teardown.ReadOu
 func (w *world) Unmap(o *registry.Object) error   { return w.did(teardown.Unmap, o.Vendor()) }
 func (w *world) Free(o *registry.Object) error    { return w.did(teardown.Free, o.Vendor()) }
 func (w *world) Release(r registry.Remains) error { return w.did(teardown.Release, r.Vendor) }
+
+func (w *world) AwaitReleased(context.Context, *registry.Object) {}
+func (w *world) MayUseHostMemory(registry.Vendor) bool           { return false }
 
 func (w *world) object(o *object) *registry.Object { return w.registry.Marked(o.handle) }
 
@@ -217,7 +221,7 @@ func TestOnlyADepartureAvoidsHazards(t *testing.T) {
 	for _, occasion := range []teardown.Occasion{teardown.Detach, teardown.Departure} {
 		w := newWorld()
 		shared, reading := w.add(registry.Context, registry.Graphics), w.add(registry.Context, 0)
-		w.object(w.add(registry.Queue, 0, reading)).Notes().AddWork(registry.Transfer)
+		w.object(w.add(registry.Queue, 0, reading)).Notes().AddWork(registry.HostAccess, 0)
 		outcome := w.teardown(occasion).Run()
 		avoided := occasion == teardown.Departure
 		if (w.touched(shared) == nil) != avoided || (w.touched(reading) == nil) != avoided || outcome.Idle() == avoided {

@@ -2,6 +2,7 @@ package teardown
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -15,8 +16,8 @@ type worker struct {
 	remains []registry.Remains
 }
 
-// work reports whether it got through the steps before the deadline.
-func (w *worker) work(contextHandle registry.Handle, steps []Step) (complete bool) {
+// carryOut gives the reason why it stopped short, if it did.
+func (w *worker) carryOut(contextHandle registry.Handle, steps []Step) error {
 	// Holding everything first means that each object dies at its own step, and that none dies if time runs out.
 	held := make([]*registry.Object, len(steps))
 	for i, step := range steps {
@@ -32,7 +33,7 @@ func (w *worker) work(contextHandle registry.Handle, steps []Step) (complete boo
 		context = held[last]
 	}
 
-	quiet, settled := context == nil, context == nil || w.Settle == nil
+	quiet, settled := context == nil, context == nil
 	for i, step := range steps {
 		// User events fail first, because a call in flight may be waiting for one.
 		if !quiet && step.Action > Fail {
@@ -41,25 +42,34 @@ func (w *worker) work(contextHandle registry.Handle, steps []Step) (complete boo
 		}
 		if !settled && step.Action > Drain && w.ctx.Err() == nil {
 			settled = true
-			w.Settle(w.ctx, w.caller, context)
+			if w.Driver.AwaitReleased(w.ctx, context); w.Settle != nil {
+				w.Settle(w.ctx, w.caller, context)
+			}
 		}
 		if w.ctx.Err() != nil {
-			return false
+			return ErrDeadline
 		}
 		if o := held[i]; o != nil {
-			w.check(step, w.perform(step.Action, o))
+			err := w.perform(step.Action, o)
+			if errors.Is(err, ErrUnsafe) {
+				return err
+			}
+			w.check(step, err)
 			held[i] = nil
 			w.drop(step, o)
 		}
 	}
-	return true
+	return nil
 }
 
 func (w *worker) perform(action Action, o *registry.Object) error {
 	switch action {
 	case Fail:
-		defer w.caller.SetAwaited(o, false)
-		return w.Driver.Fail(o)
+		err := w.Driver.Fail(o)
+		if !errors.Is(err, ErrUnsafe) {
+			w.caller.SetAwaited(o, false)
+		}
+		return err
 	case Drain:
 		return w.Driver.Drain(o)
 	case ReadOut:
@@ -87,7 +97,7 @@ func (w *worker) drop(step Step, o *registry.Object) {
 
 func (w *worker) check(step Step, err error) {
 	if err != nil {
-		_ = w.fail(fmt.Errorf("could not %v: %w", step, err))
+		w.fail(fmt.Errorf("could not %v: %w", step, err))
 	}
 }
 

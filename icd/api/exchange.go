@@ -15,6 +15,9 @@ const (
 	MaxFrames    = 32
 )
 
+// HiddenConstructors is the tag that DT_INIT_ARRAY has in the core's dynamic section, where the linker ignores it.
+const HiddenConstructors = 0x60000cc1
+
 // Gate says how the edge treats calls.
 type Gate = uint32
 

@@ -33,6 +33,7 @@ const (
 	NewList    // where handles go
 	Made       // where their number goes
 	NewCommand // where a recorded command's handle goes
+	Address    // somewhere in an allocation, as a kernel argument
 	Freed      // the address of an allocation
 
 	roles
@@ -84,6 +85,7 @@ var words = map[string][]Param{
 	"user_data":  {{Role: UserData}},
 	"room":       {{Role: Room}},
 	"made":       {{Role: Made}},
+	"address":    {{Role: Address}},
 	"freed":      {{Role: Freed}},
 	// Sync points to wait for and to set, which are numbers, and then the command.
 	"recorded": {{}, {}, {}, {Role: NewCommand}},

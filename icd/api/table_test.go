@@ -85,7 +85,7 @@ func fits(p api.Param, declared string) bool {
 	types := map[api.Role]string{
 		api.Plain: words[0], api.Count: "cl_uint", api.Room: "cl_uint", api.Made: "cl_uint", api.Index: "cl_uint",
 		api.MemFlags: "cl_mem_flags", api.Size: "size_t", api.HostPointer: "void", api.UserData: "void", api.Freed: "void",
-		api.Argument: "void", api.Properties: "cl_mem_properties_intel",
+		api.Argument: "void", api.Address: "void", api.Properties: "cl_mem_properties_intel",
 	}
 	return types[p.Role] == words[0] || p.Role == api.QueryName && name == "param_name"
 }

@@ -1,8 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"oclproxy.example/oclproxy/icd/api"
@@ -34,17 +38,26 @@ func (f *frame) translateArgument(at int) (refused *refusal) {
 		previous = registry.Handle(notes[index].Load())
 		f.onSuccess(func() { notes[index].Store(uintptr(note)) })
 	}
+	if address := f.arg(api.Address); address != 0 {
+		note = proxy.AllocationAround(f.runtime, registry.Vendor(address))
+	}
 	if i := f.fn.Find(api.Argument); i >= 0 {
-		note, refused = f.swapArgument(&f.Swapped[i], f.Args[i-1], previous, func() bool { return f.takesNumber(kernel, index) })
+		note, refused = f.swapArgument(&f.Swapped[i], f.Args[i-1], previous, func() argumentType { return f.argumentType(kernel, index) })
 	}
 	return refused
 }
 
+// argumentType is what a driver says that a kernel's argument is, as far as it matters here.
+type argumentType struct {
+	number bool
+	kinds  registry.Kinds // zero if it is a number, or not known
+}
+
 // swapArgument points bytes at the driver's name for the object, if they hold a handle, and gives what to note.
 //
-// Nothing in the call tells a handle from a number that has the same value. What the argument was last set to, and
-// the kernel's own description where the driver has one, decide.
-func (f *frame) swapArgument(bytes *uintptr, size uintptr, previous registry.Handle, takesNumber func() bool) (registry.Handle, *refusal) {
+// Nothing in the call tells a handle from a number that has the same value. The kernel's own description decides where
+// the driver has one, and otherwise what the argument was last set to.
+func (f *frame) swapArgument(bytes *uintptr, size uintptr, previous registry.Handle, describe func() argumentType) (registry.Handle, *refusal) {
 	if size != wordSize || *bytes == 0 {
 		return registry.ArgumentUnknown, nil
 	}
@@ -52,29 +65,36 @@ func (f *frame) swapArgument(bytes *uintptr, size uintptr, previous registry.Han
 	if value == 0 {
 		return registry.ArgumentUnknown, nil
 	}
-	if !proxy.Registry.Issued(value) || previous <= registry.ArgumentScalar && takesNumber() {
+	if !proxy.Registry.Issued(value) && previous <= registry.ArgumentScalar {
 		return registry.ArgumentScalar, nil
 	}
-	o, err := f.hold(uintptr(value), registry.Arguments)
-	if err != nil && previous == registry.ArgumentScalar {
+	declared := describe()
+	if declared.number {
 		return registry.ArgumentScalar, nil
 	}
-	if err != nil {
-		return 0, &refusal{invalidArgument(err), err}
+	o, err := f.hold(uintptr(value), cmp.Or(declared.kinds, registry.Arguments&^registry.Allocations))
+	switch {
+	case err != nil && declared.kinds == 0 && (previous == registry.ArgumentScalar || !proxy.Registry.Issued(value)):
+		return registry.ArgumentScalar, nil
+	case err != nil:
+		return 0, &refusal{invalidArgument(declared.kinds, err), err}
+	case o.Kind() == registry.Queue && !o.Is(registry.OnDevice):
+		return 0, &refusal{opencl.InvalidDeviceQueue, fmt.Errorf("%v is no device queue", proxy.Registry.Describe(o))}
 	}
 	vendor := f.lend(1)
 	vendor[0], *bytes = uintptr(o.Vendor()), foreign.Address(vendor)
 	return value, nil
 }
 
-func invalidArgument(err error) opencl.Status {
-	if fault, ok := errors.AsType[*registry.Fault](err); ok {
-		switch fault.Object.Kind {
-		case registry.Sampler:
-			return opencl.InvalidSampler
-		case registry.Queue:
-			return opencl.InvalidDeviceQueue
-		}
+func invalidArgument(declared registry.Kinds, err error) opencl.Status {
+	if fault, ok := errors.AsType[*registry.Fault](err); ok && declared == 0 {
+		declared = fault.Object.Kind.Set()
+	}
+	switch declared {
+	case registry.Sampler.Set():
+		return opencl.InvalidSampler
+	case registry.Queue.Set():
+		return opencl.InvalidDeviceQueue
 	}
 	return opencl.InvalidMemObject
 }
@@ -84,26 +104,46 @@ var numberTypes = []string{
 	"long", "ulong", "unsigned long", "double", "int2", "uint2", "float2", "short4", "ushort4", "half4", "char8", "uchar8",
 }
 
-func (f *frame) takesNumber(kernel *registry.Object, index int) bool {
+func (f *frame) argumentType(kernel *registry.Object, index int) argumentType {
 	name, _ := f.platform().Text(opencl.GetKernelArgInfo, opencl.KernelArgTypeName, uintptr(kernel.Vendor()), uintptr(index))
-	return slices.Contains(numberTypes, name)
+	switch {
+	case name == "sampler_t":
+		return argumentType{kinds: registry.Sampler.Set()}
+	case name == "queue_t":
+		return argumentType{kinds: registry.Queue.Set()}
+	case strings.HasSuffix(name, "*") || imageType.MatchString(name):
+		return argumentType{kinds: registry.Memory}
+	}
+	return argumentType{number: slices.Contains(numberTypes, name)}
 }
 
-// prepareNativeKernel copies the argument block, in which the driver expects its own memory objects.
+var imageType = regexp.MustCompile(`^image[123]d\w*_t$`)
+
+// nativeHeader comes before a native kernel's arguments. It holds the callback's id, and keeps them aligned.
+const nativeHeader = 64
+
+// prepareNativeKernel copies the argument block, in which the driver expects its own memory objects. The function
+// runs as a callback, so that teardown lets its calls through.
 func (f *frame) prepareNativeKernel() *refusal {
-	const block, size, count, objects, places = 2, 3, 4, 5, 6
-	if f.Args[block] == 0 || f.Args[objects] == 0 || f.Args[places] == 0 {
+	const function, block, size, count, objects, places = 1, 2, 3, 4, 5, 6
+	length := f.Args[size]
+	if f.Args[function] == 0 || (f.Args[block] == 0) != (length == 0) || length == 0 && f.count(count) > 0 {
+		return nil // the driver will refuse it
+	}
+	words := f.lend(int((nativeHeader + length + wordSize - 1) / wordSize))
+	bytes := foreign.Bytes(words)[nativeHeader:][:length]
+	copy(bytes, foreign.Slice[byte](f.Args[block], len(bytes)))
+	words[0] = f.register(&callback{function: f.Args[function], data: length, callbackShape: callbackShape{arguments: 1}})
+	f.Swapped[function], f.Swapped[block], f.Swapped[size] = edge.Callbacks[1], foreign.Address(words), nativeHeader+length
+	if f.Args[objects] == 0 || f.Args[places] == 0 {
 		return nil
 	}
-	bytes := foreign.Bytes(f.lend(int((f.Args[size] + wordSize - 1) / wordSize)))[:f.Args[size]]
-	copy(bytes, foreign.Slice[byte](f.Args[block], len(bytes)))
-	f.Swapped[block] = foreign.Address(bytes)
 	vendors := foreign.Slice[uintptr](f.Swapped[objects], f.count(count))
 	moved := f.copyIn(places, len(vendors))
 	for i := range moved {
-		if offset := moved[i] - f.Args[block]; offset < f.Args[size] && f.Args[size]-offset >= wordSize {
+		if offset := moved[i] - f.Args[block]; offset < length && length-offset >= wordSize {
 			copy(bytes[offset:], foreign.Bytes(vendors[i:i+1]))
-			moved[i] = f.Swapped[block] + offset
+			moved[i] = f.Swapped[block] + nativeHeader + offset
 		}
 	}
 	return nil

@@ -66,6 +66,10 @@ func (f *frame) dispatch() {
 		f.conclude(answer(f))
 		return
 	}
+	if f.fn.Params[0].Role == api.Handle && f.Args[0] == 0 {
+		f.fail(f.fn.Params[0].Invalid)
+		return
+	}
 	if f.first == nil {
 		runtime, status := f.runtimeWithoutHandle()
 		if status != opencl.Success {
@@ -161,8 +165,10 @@ func (f *frame) countReference() {
 
 func (f *frame) released(o *registry.Object) {
 	f.releasing = true
-	if o.Kind() == registry.Event && o.Size() != 0 {
-		o.SettleHostAccess(proxy.HasEnded)
+	// A program that polls has not told the proxy that its transfer is over.
+	if queue := o.Parent(); o.Kind() == registry.Event && queue.Kind() == registry.Queue &&
+		queue.Notes().Work()&registry.HostAccess != 0 && queue.Notes().LastEvent() == registry.Handle(f.Args[0]) && proxy.HasEnded(o) {
+		proxy.Registry.NoteEnded(o)
 	}
 	if o.Kind() != registry.Queue || o.Is(registry.OnDevice) || o.Count() == 0 && o.Notes().Work() == 0 {
 		f.conclude(0)
@@ -180,34 +186,39 @@ func (f *frame) released(o *registry.Object) {
 
 // noteWork keeps a queue's notes as the edge does for the calls that it carries.
 func (f *frame) noteWork() {
+	if f.fn.ID == opencl.WaitForEvents {
+		f.onSuccess(func() {
+			for _, o := range f.held {
+				if o.Kind() == registry.Event {
+					proxy.Registry.NoteEnded(o)
+				}
+			}
+		})
+	}
 	if !f.fn.Is(api.Enqueues | api.Finishes) {
 		return
 	}
-	queue := f.queue()
-	if queue == nil {
-		return
-	}
-	notes := queue.Notes()
-	blocking := uint32(f.arg(api.Blocking)) != 0
-	work := registry.Commands
-	switch {
-	case f.fn.Is(api.Finishes) || blocking && notes.Properties.Load()&opencl.QueueOutOfOrder == 0:
+	notes, blocking := f.queue().Notes(), uint32(f.arg(api.Blocking)) != 0
+	if f.fn.Is(api.Finishes) || blocking && notes.Properties.Load()&opencl.QueueOutOfOrder == 0 {
 		taken := notes.TakeWork()
 		f.after(func() {
 			if !f.succeeded() {
-				notes.AddWork(taken)
+				notes.AddWork(taken, 0)
 			}
 		})
 		return
-	case f.fn.Is(api.TouchesHost) || f.fn.Has(api.Blocking) && !blocking:
-		work = registry.Transfer
 	}
-	// Before the event is adopted, which may be the witness of this work.
-	f.afterCall = append([]func(){func() {
-		if f.succeeded() {
-			notes.AddWork(work)
+	work := registry.Commands
+	if f.fn.Is(api.TouchesHost) || f.fn.Has(api.Blocking) && !blocking {
+		work |= registry.HostAccess
+	}
+	f.onSuccess(func() {
+		var event registry.Handle
+		if place := foreign.At[registry.Handle](f.arg(api.NewEvent)); place != nil {
+			event = *place
 		}
-	}}, f.afterCall...)
+		notes.AddWork(work, event)
+	})
 }
 
 // noteAwaited keeps track of the unset user events that commands wait for.
@@ -227,15 +238,12 @@ func (f *frame) noteAwaited() {
 	}
 }
 
-// queue gives the queue that a command goes to, or nil if the program gave none.
+// queue gives the queue that a command goes to.
 func (f *frame) queue() *registry.Object {
-	switch first := f.first; {
-	case first.Kind() == registry.Queue:
-		return first
-	case first.Kind() == registry.CommandBuffer:
-		return first.Parent()
+	if f.first.Kind() == registry.CommandBuffer {
+		return f.first.Parent()
 	}
-	return nil
+	return f.first
 }
 
 var errInherited = errors.New("was made before the process forked, and the runtime's threads stayed in the parent")

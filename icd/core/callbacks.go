@@ -1,15 +1,12 @@
 package main
 
 import (
-	"context"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"oclproxy.example/oclproxy/icd/api"
 	"oclproxy.example/oclproxy/internal/opencl"
 	"oclproxy.example/oclproxy/registry"
-	"oclproxy.example/oclproxy/teardown"
 )
 
 // callback is a function of the program that a driver may call. The driver is given one of the edge's functions in its
@@ -53,6 +50,7 @@ func shapeOf(fn *api.Function) callbackShape {
 
 var callbacks struct {
 	lastID  atomic.Uintptr
+	running atomic.Int64
 	waiting sync.Map // id → *callback
 	errors  sync.Map // a context's registry.Vendor → the id of its error callback
 	// silence stops the callbacks up to an id, whose code or data is gone.
@@ -97,10 +95,18 @@ func (f *frame) prepareCallback() {
 	if cb.holds {
 		cb.hold(f.caller, proxy.Registry.Handle(f.first))
 	}
+	f.Swapped[at], f.Swapped[at+1] = edge.Callbacks[cb.arguments], f.register(cb)
+	if f.fn.ID == opencl.SetEventCallback {
+		watchForLostCallbacks()
+	}
+}
+
+// register gives the id by which the driver's call will find a callback.
+func (f *frame) register(cb *callback) uintptr {
 	cb.id = newCallbackID()
 	callbacks.waiting.Store(cb.id, cb)
-	f.Swapped[at], f.Swapped[at+1] = edge.Callbacks[cb.arguments], cb.id
 	f.after(func() { f.registered(cb) })
+	return cb.id
 }
 
 func (cb *callback) hold(c *registry.Caller, h registry.Handle) {
@@ -192,7 +198,12 @@ func (f *frame) callBack() {
 	if !cb.repeats {
 		f.Swapped[0] = uintptr(cb.begin(f.caller, registry.Vendor(f.Args[1])))
 	}
+	if cb.arguments == 1 && cb.data != 0 { // a native kernel, and the length of its arguments
+		f.Swapped[0] = f.Args[1] + nativeHeader
+	}
+	callbacks.running.Add(1)
 	end := func(f *frame) {
+		callbacks.running.Add(-1)
 		cb.end(f.caller)
 		f.conclude(0)
 	}
@@ -229,32 +240,4 @@ func (cb *callback) end(c *registry.Caller) {
 		}
 	}
 	callbacks.waiting.Delete(cb.id)
-}
-
-// A driver fires its callbacks soon after the commands end, or never, as some do for a command that failed.
-const callbackGrace = 250 * time.Millisecond
-
-// settleCallbacks waits for a drained context's callbacks, and takes the holds from those that do not come.
-func settleCallbacks(ctx context.Context, c *registry.Caller, in *registry.Object) {
-	pending := func() (all []*callback) {
-		for _, found := range callbacks.waiting.Range {
-			cb := found.(*callback)
-			cb.mu.Lock()
-			if len(cb.held) > 0 && cb.held[0].Context() == in {
-				all = append(all, cb)
-			}
-			cb.mu.Unlock()
-		}
-		return all
-	}
-	none := func() bool { return len(pending()) == 0 }
-	grace, cancel := context.WithTimeout(ctx, callbackGrace)
-	defer cancel()
-	teardown.Await(grace, none)
-	for _, cb := range pending() {
-		for _, o := range cb.takeHeld() {
-			c.Drop(o)
-		}
-	}
-	teardown.Await(ctx, none)
 }

@@ -140,7 +140,7 @@ func (f *frame) swapConfig(config *dispatchConfig) *refusal {
 		if int(argument.index) < len(recorded) {
 			previous = recorded[argument.index]
 		}
-		note, refused := f.swapArgument(&argument.bytes, argument.size, previous, func() bool { return previous == registry.ArgumentScalar })
+		note, refused := f.swapArgument(&argument.bytes, argument.size, previous, func() argumentType { return argumentType{number: previous == registry.ArgumentScalar} })
 		if refused != nil {
 			return refused
 		}

@@ -43,9 +43,9 @@ func exit(c *registry.Caller, status int32) {
 
 	ctx, cancel := context.WithTimeout(context.Background(), deadline)
 	defer cancel()
-	idle := !proxy.Log.Broken() && inTime(ctx, settleHostAccess) && tearDown(teardown.Departure, nil).Idle()
+	idle := !proxy.Log.Broken() && inTime(ctx, noteIdleQueues) && tearDown(teardown.Departure, nil).Idle()
 	gate.turn.Unlock()
-	idle = idle && !proxy.MayUseHostMemory() &&
+	idle = idle && !proxy.MayUseHostMemory(0) &&
 		teardown.Await(ctx, func() bool {
 			return proxy.Quiet() && proxy.Registry.CallsInFlight() == c.Depth()+int(gate.waiting.Load())
 		})
@@ -87,16 +87,18 @@ func inTime(ctx context.Context, work func()) bool {
 	}
 }
 
-// settleHostAccess lets live events prove that their queues' transfers are over.
-func settleHostAccess() {
+// noteIdleQueues asks whether each queue's last command has ended, which the program may never have waited for.
+func noteIdleQueues() {
 	c := proxy.Registry.Join()
 	defer c.Leave()
 	for _, node := range proxy.Registry.Snapshot() {
-		if node.Kind != registry.Event || node.Size == 0 {
+		if node.LastEvent == 0 {
 			continue
 		}
-		if event, err := c.Hold(node.Handle, registry.Events); err == nil {
-			event.SettleHostAccess(proxy.HasEnded)
+		if event := c.HoldUnpacked(node.LastEvent); event != nil {
+			if proxy.HasEnded(event) {
+				proxy.Registry.NoteEnded(event)
+			}
 			c.Drop(event)
 		}
 	}

@@ -143,8 +143,9 @@ func (f *frame) releaseNext() {
 	}
 	remains := &f.remains[f.given]
 	f.given++
-	release := proxy.Platforms[remains.Runtime].Address(proxy.PrepareRelease(*remains))
-	f.Swapped[0] = uintptr(remains.Vendor)
+	var function opencl.Function
+	function, f.Swapped[0], f.Swapped[1] = proxy.PrepareRelease(remains)
+	release := proxy.Platforms[remains.Runtime].Address(function)
 	switch {
 	case release == 0:
 		f.Result = 0

@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"unsafe"
@@ -42,8 +41,6 @@ func textForEdge(text string) uintptr {
 
 func start(c *api.Call) {
 	growStack()
-	// Most of the heap is records and objects that last, and little else is allocated.
-	debug.SetGCPercent(25)
 	edge = foreign.At[api.Edge](c.Args[0])
 	chosen, complaints := settings.Read()
 	log := report.NewLog(report.Destination(chosen.Log))

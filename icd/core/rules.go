@@ -59,7 +59,15 @@ func (f *frame) prepareFree() *refusal {
 	if !f.fn.Has(api.Freed) {
 		return nil
 	}
-	return f.takeAllocations([]registry.Vendor{registry.Vendor(f.arg(api.Freed))})
+	address := registry.Vendor(f.arg(api.Freed))
+	// An allocation that a buffer is built on is freed when the buffer has gone.
+	if taken := proxy.TakeAllocation(f.runtime, address); taken != nil {
+		if o, err := f.hold(uintptr(taken.Handle), registry.Allocations); err == nil && f.caller.FreeAtDeath(o) {
+			return &refusal{status: opencl.Success}
+		}
+		proxy.ReturnAllocation(taken)
+	}
+	return f.takeAllocations([]registry.Vendor{address})
 }
 
 // prepareEnqueuedFree leaves the allocations alone if there is a callback, as that is what frees them.

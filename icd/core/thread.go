@@ -73,7 +73,7 @@ func (t *thread) abandonCalls() {
 }
 
 // A signal handler without SA_ONSTACK runs on whatever stack it interrupts, so each goroutine that serves a host's
-// thread gets a large one. The core is linked never to shrink stacks. Pages that nothing touches cost no memory.
+// thread gets a large one. The edge has Go never shrink stacks. Pages that nothing touches cost no memory.
 const handlerStack = 1<<20 - 32<<10
 
 var never atomic.Bool

@@ -101,7 +101,7 @@ func loaderClosing(base uintptr) {
 		}
 		gate.turn.Lock()
 		defer gate.turn.Unlock()
-		settleHostAccess()
+		noteIdleQueues()
 		tearDown(teardown.Departure, func(context, object registry.Handle) bool { return existed[context] || existed[object] })
 	})
 }

@@ -499,6 +499,7 @@ static word WaitForEvents(word a0, word a1) {
             route(&pass, first_of(a0, a1), 0x180000, 41, &first, &target) &&
             swap_list(&pass, a0, a1, 0x180000, v1)) {
             word result = ((word (*)(word, word))target)(a0, a1 ? (word)v1 : 0);
+            if (!(int32_t)result) note_waited(&pass, a0, a1);
             end(&pass);
             return result;
         }
@@ -574,9 +575,9 @@ static word Finish(word a0) {
         if (mark(&pass, a0) &&
             publish(&pass) &&
             route(&pass, a0, 0x20, 47, &first, &target)) {
-            uint32_t work = take_work(first);
+            uint32_t host_access = note_finishing(first);
             word result = ((word (*)(word))target)(first->vendor);
-            if (!(!(int32_t)result)) add_work(first, work);
+            if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
             end(&pass);
             return result;
         }
@@ -600,10 +601,12 @@ static word EnqueueReadBuffer(word a0, word a1, word a2, word a3, word a4, word 
             route(&pass, a0, 0x20, 48, &first, &target) &&
             swap(&pass, a1, 0x3c0, &v1) &&
             swap_list(&pass, a6, a7, 0x180000, v7)) {
-            uint32_t work = before_transfer(first, a2);
+            int finishing = finishes(first, a2);
+            uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            after_transfer(first, a2, work, !(int32_t)result);
             if (event || (int32_t)result) result = after_call(48, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
+            else if (!finishing) note_unfinished(first, !(uint32_t)a2, a8);
             end(&pass);
             return result;
         }
@@ -627,10 +630,12 @@ static word EnqueueWriteBuffer(word a0, word a1, word a2, word a3, word a4, word
             route(&pass, a0, 0x20, 49, &first, &target) &&
             swap(&pass, a1, 0x3c0, &v1) &&
             swap_list(&pass, a6, a7, 0x180000, v7)) {
-            uint32_t work = before_transfer(first, a2);
+            int finishing = finishes(first, a2);
+            uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            after_transfer(first, a2, work, !(int32_t)result);
             if (event || (int32_t)result) result = after_call(49, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
+            else if (!finishing) note_unfinished(first, !(uint32_t)a2, a8);
             end(&pass);
             return result;
         }
@@ -658,8 +663,8 @@ static word EnqueueCopyBuffer(word a0, word a1, word a2, word a3, word a4, word 
             swap(&pass, a2, 0x3c0, &v2) &&
             swap_list(&pass, a6, a7, 0x180000, v7)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, v2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(50, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a8);
             end(&pass);
             return result;
         }
@@ -683,10 +688,12 @@ static word EnqueueReadImage(word a0, word a1, word a2, word a3, word a4, word a
             route(&pass, a0, 0x20, 51, &first, &target) &&
             swap(&pass, a1, 0x3c0, &v1) &&
             swap_list(&pass, a8, a9, 0x180000, v9)) {
-            uint32_t work = before_transfer(first, a2);
+            int finishing = finishes(first, a2);
+            uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8, a9 ? (word)v9 : 0, a10 ? (word)&event : 0);
-            after_transfer(first, a2, work, !(int32_t)result);
             if (event || (int32_t)result) result = after_call(51, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE, result, event);
+            if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
+            else if (!finishing) note_unfinished(first, !(uint32_t)a2, a10);
             end(&pass);
             return result;
         }
@@ -710,10 +717,12 @@ static word EnqueueWriteImage(word a0, word a1, word a2, word a3, word a4, word 
             route(&pass, a0, 0x20, 52, &first, &target) &&
             swap(&pass, a1, 0x3c0, &v1) &&
             swap_list(&pass, a8, a9, 0x180000, v9)) {
-            uint32_t work = before_transfer(first, a2);
+            int finishing = finishes(first, a2);
+            uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8, a9 ? (word)v9 : 0, a10 ? (word)&event : 0);
-            after_transfer(first, a2, work, !(int32_t)result);
             if (event || (int32_t)result) result = after_call(52, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE, result, event);
+            if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
+            else if (!finishing) note_unfinished(first, !(uint32_t)a2, a10);
             end(&pass);
             return result;
         }
@@ -741,8 +750,8 @@ static word EnqueueCopyImage(word a0, word a1, word a2, word a3, word a4, word a
             swap(&pass, a2, 0x3c0, &v2) &&
             swap_list(&pass, a6, a7, 0x180000, v7)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, v2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(53, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a8);
             end(&pass);
             return result;
         }
@@ -770,8 +779,8 @@ static word EnqueueCopyImageToBuffer(word a0, word a1, word a2, word a3, word a4
             swap(&pass, a2, 0x3c0, &v2) &&
             swap_list(&pass, a6, a7, 0x180000, v7)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, v2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(54, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a8);
             end(&pass);
             return result;
         }
@@ -799,8 +808,8 @@ static word EnqueueCopyBufferToImage(word a0, word a1, word a2, word a3, word a4
             swap(&pass, a2, 0x3c0, &v2) &&
             swap_list(&pass, a6, a7, 0x180000, v7)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, v2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(55, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a8);
             end(&pass);
             return result;
         }
@@ -826,10 +835,12 @@ static word EnqueueMapBuffer(word a0, word a1, word a2, word a3, word a4, word a
             route(&pass, a0, 0x20, 56, &first, &target) &&
             swap(&pass, a1, 0x3c0, &v1) &&
             swap_list(&pass, a6, a7, 0x180000, v7)) {
-            uint32_t work = before_transfer(first, a2);
+            int finishing = finishes(first, a2);
+            uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0, a9);
-            after_transfer(first, a2, work, result != 0);
             if (1) result = after_call(56, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, event);
+            if (!(result != 0)) note_unfinished(first, host_access, 0);
+            else if (!finishing) note_unfinished(first, !(uint32_t)a2, a8);
             end(&pass);
             return result;
         }
@@ -855,10 +866,12 @@ static word EnqueueMapImage(word a0, word a1, word a2, word a3, word a4, word a5
             route(&pass, a0, 0x20, 57, &first, &target) &&
             swap(&pass, a1, 0x3c0, &v1) &&
             swap_list(&pass, a8, a9, 0x180000, v9)) {
-            uint32_t work = before_transfer(first, a2);
+            int finishing = finishes(first, a2);
+            uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8, a9 ? (word)v9 : 0, a10 ? (word)&event : 0, a11);
-            after_transfer(first, a2, work, result != 0);
             if (1) result = after_call(57, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE, result, event);
+            if (!(result != 0)) note_unfinished(first, host_access, 0);
+            else if (!finishing) note_unfinished(first, !(uint32_t)a2, a10);
             end(&pass);
             return result;
         }
@@ -887,8 +900,8 @@ static word EnqueueNDRangeKernel(word a0, word a1, word a2, word a3, word a4, wo
             swap_launched(&pass, a1, 0x8000, &v1) &&
             swap_list(&pass, a6, a7, 0x180000, v7)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(59, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a8);
             end(&pass);
             return result;
         }
@@ -913,8 +926,8 @@ static word EnqueueTask(word a0, word a1, word a2, word a3, word a4) {
             swap_launched(&pass, a1, 0x8000, &v1) &&
             swap_list(&pass, a2, a3, 0x180000, v3)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, v1, a2, a3 ? (word)v3 : 0, a4 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(60, (word[]){a0, a1, a2, a3, a4}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a4);
             end(&pass);
             return result;
         }
@@ -937,8 +950,8 @@ static word EnqueueMarker(word a0, word a1) {
             publish(&pass) &&
             route(&pass, a0, 0x20, 62, &first, &target)) {
             word result = ((word (*)(word, word))target)(first->vendor, a1 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(62, (word[]){a0, a1}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a1);
             end(&pass);
             return result;
         }
@@ -959,8 +972,8 @@ static word EnqueueWaitForEvents(word a0, word a1, word a2) {
             route(&pass, a0, 0x20, 63, &first, &target) &&
             swap_list(&pass, a1, a2, 0x180000, v2)) {
             word result = ((word (*)(word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0);
-            add_work(first, WORK_COMMANDS);
             if ((int32_t)result) result = after_call(63, (word[]){a0, a1, a2}, SITE, result, 0);
+            if (!(int32_t)result) note_command(first, 0);
             end(&pass);
             return result;
         }
@@ -978,8 +991,8 @@ static word EnqueueBarrier(word a0) {
             publish(&pass) &&
             route(&pass, a0, 0x20, 64, &first, &target)) {
             word result = ((word (*)(word))target)(first->vendor);
-            add_work(first, WORK_COMMANDS);
             if ((int32_t)result) result = after_call(64, (word[]){a0}, SITE, result, 0);
+            if (!(int32_t)result) note_command(first, 0);
             end(&pass);
             return result;
         }
@@ -1122,8 +1135,8 @@ static word EnqueueAcquireGLObjects(word a0, word a1, word a2, word a3, word a4,
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(72, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
         }
@@ -1148,8 +1161,8 @@ static word EnqueueReleaseGLObjects(word a0, word a1, word a2, word a3, word a4,
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(73, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
         }
@@ -1242,8 +1255,8 @@ static word EnqueueAcquireD3D10ObjectsKHR(word a0, word a1, word a2, word a3, wo
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(79, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
         }
@@ -1268,8 +1281,8 @@ static word EnqueueReleaseD3D10ObjectsKHR(word a0, word a1, word a2, word a3, wo
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(80, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
         }
@@ -1358,10 +1371,12 @@ static word EnqueueReadBufferRect(word a0, word a1, word a2, word a3, word a4, w
             route(&pass, a0, 0x20, 86, &first, &target) &&
             swap(&pass, a1, 0x3c0, &v1) &&
             swap_list(&pass, a11, a12, 0x180000, v12)) {
-            uint32_t work = before_transfer(first, a2);
+            int finishing = finishes(first, a2);
+            uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12 ? (word)v12 : 0, a13 ? (word)&event : 0);
-            after_transfer(first, a2, work, !(int32_t)result);
             if (event || (int32_t)result) result = after_call(86, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13}, SITE, result, event);
+            if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
+            else if (!finishing) note_unfinished(first, !(uint32_t)a2, a13);
             end(&pass);
             return result;
         }
@@ -1385,10 +1400,12 @@ static word EnqueueWriteBufferRect(word a0, word a1, word a2, word a3, word a4, 
             route(&pass, a0, 0x20, 87, &first, &target) &&
             swap(&pass, a1, 0x3c0, &v1) &&
             swap_list(&pass, a11, a12, 0x180000, v12)) {
-            uint32_t work = before_transfer(first, a2);
+            int finishing = finishes(first, a2);
+            uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12 ? (word)v12 : 0, a13 ? (word)&event : 0);
-            after_transfer(first, a2, work, !(int32_t)result);
             if (event || (int32_t)result) result = after_call(87, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13}, SITE, result, event);
+            if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
+            else if (!finishing) note_unfinished(first, !(uint32_t)a2, a13);
             end(&pass);
             return result;
         }
@@ -1416,8 +1433,8 @@ static word EnqueueCopyBufferRect(word a0, word a1, word a2, word a3, word a4, w
             swap(&pass, a2, 0x3c0, &v2) &&
             swap_list(&pass, a10, a11, 0x180000, v11)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, v2, a3, a4, a5, a6, a7, a8, a9, a10, a11 ? (word)v11 : 0, a12 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(88, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a12);
             end(&pass);
             return result;
         }
@@ -1542,8 +1559,8 @@ static word EnqueueFillBuffer(word a0, word a1, word a2, word a3, word a4, word 
             swap(&pass, a1, 0x3c0, &v1) &&
             swap_list(&pass, a6, a7, 0x180000, v7)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(102, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a8);
             end(&pass);
             return result;
         }
@@ -1568,8 +1585,8 @@ static word EnqueueFillImage(word a0, word a1, word a2, word a3, word a4, word a
             swap(&pass, a1, 0x3c0, &v1) &&
             swap_list(&pass, a5, a6, 0x180000, v6)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(103, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a7);
             end(&pass);
             return result;
         }
@@ -1594,8 +1611,8 @@ static word EnqueueMigrateMemObjects(word a0, word a1, word a2, word a3, word a4
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(104, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a6);
             end(&pass);
             return result;
         }
@@ -1617,8 +1634,8 @@ static word EnqueueMarkerWithWaitList(word a0, word a1, word a2, word a3) {
             route(&pass, a0, 0x20, 105, &first, &target) &&
             swap_list(&pass, a1, a2, 0x180000, v2)) {
             word result = ((word (*)(word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(105, (word[]){a0, a1, a2, a3}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a3);
             end(&pass);
             return result;
         }
@@ -1640,8 +1657,8 @@ static word EnqueueBarrierWithWaitList(word a0, word a1, word a2, word a3) {
             route(&pass, a0, 0x20, 106, &first, &target) &&
             swap_list(&pass, a1, a2, 0x180000, v2)) {
             word result = ((word (*)(word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(106, (word[]){a0, a1, a2, a3}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a3);
             end(&pass);
             return result;
         }
@@ -1774,8 +1791,8 @@ static word EnqueueAcquireD3D11ObjectsKHR(word a0, word a1, word a2, word a3, wo
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(114, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
         }
@@ -1800,8 +1817,8 @@ static word EnqueueReleaseD3D11ObjectsKHR(word a0, word a1, word a2, word a3, wo
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(115, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
         }
@@ -1830,8 +1847,8 @@ static word EnqueueAcquireDX9MediaSurfacesKHR(word a0, word a1, word a2, word a3
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(117, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
         }
@@ -1856,8 +1873,8 @@ static word EnqueueReleaseDX9MediaSurfacesKHR(word a0, word a1, word a2, word a3
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(118, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
         }
@@ -1902,8 +1919,8 @@ static word EnqueueAcquireEGLObjectsKHR(word a0, word a1, word a2, word a3, word
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(120, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
         }
@@ -1928,8 +1945,8 @@ static word EnqueueReleaseEGLObjectsKHR(word a0, word a1, word a2, word a3, word
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(121, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
         }
@@ -2039,10 +2056,12 @@ static word EnqueueSVMMemcpy(word a0, word a1, word a2, word a3, word a4, word a
             publish(&pass) &&
             route(&pass, a0, 0x20, 129, &first, &target) &&
             swap_list(&pass, a5, a6, 0x180000, v6)) {
-            uint32_t work = before_transfer(first, a1);
+            int finishing = finishes(first, a1);
+            uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
-            after_transfer(first, a1, work, !(int32_t)result);
             if (event || (int32_t)result) result = after_call(129, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
+            else if (!finishing) note_unfinished(first, !(uint32_t)a1, a7);
             end(&pass);
             return result;
         }
@@ -2064,8 +2083,8 @@ static word EnqueueSVMMemFill(word a0, word a1, word a2, word a3, word a4, word 
             route(&pass, a0, 0x20, 130, &first, &target) &&
             swap_list(&pass, a5, a6, 0x180000, v6)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(130, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a7);
             end(&pass);
             return result;
         }
@@ -2086,10 +2105,12 @@ static word EnqueueSVMMap(word a0, word a1, word a2, word a3, word a4, word a5, 
             publish(&pass) &&
             route(&pass, a0, 0x20, 131, &first, &target) &&
             swap_list(&pass, a5, a6, 0x180000, v6)) {
-            uint32_t work = before_transfer(first, a1);
+            int finishing = finishes(first, a1);
+            uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
-            after_transfer(first, a1, work, !(int32_t)result);
             if (event || (int32_t)result) result = after_call(131, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
+            else if (!finishing) note_unfinished(first, !(uint32_t)a1, a7);
             end(&pass);
             return result;
         }
@@ -2111,8 +2132,8 @@ static word EnqueueSVMUnmap(word a0, word a1, word a2, word a3, word a4) {
             route(&pass, a0, 0x20, 132, &first, &target) &&
             swap_list(&pass, a2, a3, 0x180000, v3)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3 ? (word)v3 : 0, a4 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(132, (word[]){a0, a1, a2, a3, a4}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a4);
             end(&pass);
             return result;
         }
@@ -2142,20 +2163,6 @@ static word CreateSamplerWithProperties(word a0, word a1, word a2) {
 }
 
 static word SetKernelArgSVMPointer(word a0, word a1, word a2) {
-    struct pass pass;
-    struct object *first;
-    word target;
-    if (begin(&pass, 1)) {
-        if (mark(&pass, a0) &&
-            publish(&pass) &&
-            route(&pass, a0, 0x8000, 134, &first, &target)) {
-            word result = ((word (*)(word, word, word))target)(first->vendor, a1, a2);
-            if (!(int32_t)result) note_argument(first, a1, ARGUMENT_UNKNOWN);
-            end(&pass);
-            return result;
-        }
-        end(&pass);
-    }
     return through_core(STAGE_BEFORE, 134, (word[]){a0, a1, a2}, SITE);
 }
 
@@ -2235,8 +2242,8 @@ static word EnqueueSVMMigrateMem(word a0, word a1, word a2, word a3, word a4, wo
             route(&pass, a0, 0x20, 139, &first, &target) &&
             swap_list(&pass, a5, a6, 0x180000, v6)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(139, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a7);
             end(&pass);
             return result;
         }
@@ -2450,8 +2457,8 @@ static word EnqueueWaitSemaphoresKHR(word a0, word a1, word a2, word a3, word a4
             swap_list(&pass, a1, a2, 0x40000, v2) &&
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(155, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a6);
             end(&pass);
             return result;
         }
@@ -2476,8 +2483,8 @@ static word EnqueueSignalSemaphoresKHR(word a0, word a1, word a2, word a3, word 
             swap_list(&pass, a1, a2, 0x40000, v2) &&
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(156, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a6);
             end(&pass);
             return result;
         }
@@ -2564,8 +2571,8 @@ static word EnqueueAcquireExternalMemObjectsKHR(word a0, word a1, word a2, word 
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(162, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
         }
@@ -2590,8 +2597,8 @@ static word EnqueueReleaseExternalMemObjectsKHR(word a0, word a1, word a2, word 
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(163, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
         }
@@ -2799,8 +2806,8 @@ static word EnqueueMigrateMemObjectEXT(word a0, word a1, word a2, word a3, word 
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(195, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a6);
             end(&pass);
             return result;
         }
@@ -2889,20 +2896,6 @@ static word GetMemAllocInfoINTEL(word a0, word a1, word a2, word a3, word a4, wo
 }
 
 static word SetKernelArgMemPointerINTEL(word a0, word a1, word a2) {
-    struct pass pass;
-    struct object *first;
-    word target;
-    if (begin(&pass, 1)) {
-        if (mark(&pass, a0) &&
-            publish(&pass) &&
-            route(&pass, a0, 0x8000, 204, &first, &target)) {
-            word result = ((word (*)(word, word, word))target)(first->vendor, a1, a2);
-            if (!(int32_t)result) note_argument(first, a1, ARGUMENT_UNKNOWN);
-            end(&pass);
-            return result;
-        }
-        end(&pass);
-    }
     return through_core(STAGE_BEFORE, 204, (word[]){a0, a1, a2}, SITE);
 }
 
@@ -2919,8 +2912,8 @@ static word EnqueueMemFillINTEL(word a0, word a1, word a2, word a3, word a4, wor
             route(&pass, a0, 0x20, 205, &first, &target) &&
             swap_list(&pass, a5, a6, 0x180000, v6)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(205, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a7);
             end(&pass);
             return result;
         }
@@ -2941,10 +2934,12 @@ static word EnqueueMemcpyINTEL(word a0, word a1, word a2, word a3, word a4, word
             publish(&pass) &&
             route(&pass, a0, 0x20, 206, &first, &target) &&
             swap_list(&pass, a5, a6, 0x180000, v6)) {
-            uint32_t work = before_transfer(first, a1);
+            int finishing = finishes(first, a1);
+            uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
-            after_transfer(first, a1, work, !(int32_t)result);
             if (event || (int32_t)result) result = after_call(206, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
+            else if (!finishing) note_unfinished(first, !(uint32_t)a1, a7);
             end(&pass);
             return result;
         }
@@ -2966,8 +2961,8 @@ static word EnqueueMemAdviseINTEL(word a0, word a1, word a2, word a3, word a4, w
             route(&pass, a0, 0x20, 207, &first, &target) &&
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(207, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a6);
             end(&pass);
             return result;
         }
@@ -2989,8 +2984,8 @@ static word EnqueueMigrateMemINTEL(word a0, word a1, word a2, word a3, word a4, 
             route(&pass, a0, 0x20, 208, &first, &target) &&
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(208, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a6);
             end(&pass);
             return result;
         }
@@ -3012,8 +3007,8 @@ static word EnqueueMemsetINTEL(word a0, word a1, word a2, word a3, word a4, word
             route(&pass, a0, 0x20, 209, &first, &target) &&
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(209, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a6);
             end(&pass);
             return result;
         }
@@ -3043,10 +3038,12 @@ static word EnqueueReadHostPipeINTEL(word a0, word a1, word a2, word a3, word a4
             route(&pass, a0, 0x20, 211, &first, &target) &&
             swap(&pass, a1, 0x4000, &v1) &&
             swap_list(&pass, a6, a7, 0x180000, v7)) {
-            uint32_t work = before_transfer(first, a3);
+            int finishing = finishes(first, a3);
+            uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            after_transfer(first, a3, work, !(int32_t)result);
             if (event || (int32_t)result) result = after_call(211, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
+            else if (!finishing) note_unfinished(first, !(uint32_t)a3, a8);
             end(&pass);
             return result;
         }
@@ -3070,10 +3067,12 @@ static word EnqueueWriteHostPipeINTEL(word a0, word a1, word a2, word a3, word a
             route(&pass, a0, 0x20, 212, &first, &target) &&
             swap(&pass, a1, 0x4000, &v1) &&
             swap_list(&pass, a6, a7, 0x180000, v7)) {
-            uint32_t work = before_transfer(first, a3);
+            int finishing = finishes(first, a3);
+            uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            after_transfer(first, a3, work, !(int32_t)result);
             if (event || (int32_t)result) result = after_call(212, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
+            else if (!finishing) note_unfinished(first, !(uint32_t)a3, a8);
             end(&pass);
             return result;
         }
@@ -3137,10 +3136,12 @@ static word EnqueueReadGlobalVariableINTEL(word a0, word a1, word a2, word a3, w
             route(&pass, a0, 0x20, 215, &first, &target) &&
             swap(&pass, a1, 0x4000, &v1) &&
             swap_list(&pass, a7, a8, 0x180000, v8)) {
-            uint32_t work = before_transfer(first, a3);
+            int finishing = finishes(first, a3);
+            uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8 ? (word)v8 : 0, a9 ? (word)&event : 0);
-            after_transfer(first, a3, work, !(int32_t)result);
             if (event || (int32_t)result) result = after_call(215, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, event);
+            if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
+            else if (!finishing) note_unfinished(first, !(uint32_t)a3, a9);
             end(&pass);
             return result;
         }
@@ -3164,10 +3165,12 @@ static word EnqueueWriteGlobalVariableINTEL(word a0, word a1, word a2, word a3, 
             route(&pass, a0, 0x20, 216, &first, &target) &&
             swap(&pass, a1, 0x4000, &v1) &&
             swap_list(&pass, a7, a8, 0x180000, v8)) {
-            uint32_t work = before_transfer(first, a3);
+            int finishing = finishes(first, a3);
+            uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8 ? (word)v8 : 0, a9 ? (word)&event : 0);
-            after_transfer(first, a3, work, !(int32_t)result);
             if (event || (int32_t)result) result = after_call(216, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, event);
+            if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
+            else if (!finishing) note_unfinished(first, !(uint32_t)a3, a9);
             end(&pass);
             return result;
         }
@@ -3236,8 +3239,8 @@ static word EnqueueAcquireVA_APIMediaSurfacesINTEL(word a0, word a1, word a2, wo
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(220, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
         }
@@ -3262,8 +3265,8 @@ static word EnqueueReleaseVA_APIMediaSurfacesINTEL(word a0, word a1, word a2, wo
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(221, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
         }
@@ -3449,10 +3452,12 @@ static word EnqueueSVMMemcpyRectPOCL(word a0, word a1, word a2, word a3, word a4
             publish(&pass) &&
             route(&pass, a0, 0x20, 239, &first, &target) &&
             swap_list(&pass, a11, a12, 0x180000, v12)) {
-            uint32_t work = before_transfer(first, a1);
+            int finishing = finishes(first, a1);
+            uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12 ? (word)v12 : 0, a13 ? (word)&event : 0);
-            after_transfer(first, a1, work, !(int32_t)result);
             if (event || (int32_t)result) result = after_call(239, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13}, SITE, result, event);
+            if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
+            else if (!finishing) note_unfinished(first, !(uint32_t)a1, a13);
             end(&pass);
             return result;
         }
@@ -3474,8 +3479,8 @@ static word EnqueueSVMMemFillRectPOCL(word a0, word a1, word a2, word a3, word a
             route(&pass, a0, 0x20, 240, &first, &target) &&
             swap_list(&pass, a9, a10, 0x180000, v10)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10 ? (word)v10 : 0, a11 ? (word)&event : 0);
-            add_work(first, WORK_COMMANDS);
             if (event || (int32_t)result) result = after_call(240, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE, result, event);
+            if (!(int32_t)result) note_command(first, a11);
             end(&pass);
             return result;
         }

@@ -10,6 +10,7 @@ enum {
     MAX_FUNCTIONS = 512,
     MAX_RUNTIMES = 64,
     MAX_FRAMES = 32,
+    HIDDEN_CONSTRUCTORS = 1610616001,
     MARK_CAPACITY = 128,
     GATE_OPEN = 0,
     GATE_TERMINATING = 2,
@@ -29,11 +30,13 @@ enum {
     NEXT_RETURN = 0,
     NEXT_CALL = 1,
     NEXT_TRACE = 3,
-    ARGUMENT_KINDS = 9184,
+    ARGUMENT_KINDS = 15328,
+    PLAIN_ARGUMENT_KINDS = 9152,
     ARGUMENT_UNKNOWN = 0,
     ARGUMENT_SCALAR = 1,
-    WORK_COMMANDS = 1,
-    WORK_TRANSFER = 7,
+    QUEUE_IDLE = 0,
+    QUEUE_BUSY = 1,
+    KIND_QUEUE = 5,
     QUEUE_OUT_OF_ORDER = 1,
     INVALID_OPERATION = -59,
     PLATFORM_NOT_FOUND = -1001,
@@ -100,7 +103,8 @@ struct object {
     uint64_t state;
     word vendor;
     struct details *details;
-    char go_only_24[16];
+    struct object *parent;
+    char go_only_32[8];
     uint32_t user;
     char go_only_44[7];
     uint8_t kind;
@@ -111,6 +115,9 @@ struct object {
 struct details {
     word *arguments;
     uint32_t argument_count;
-    uint32_t work;
+    char go_only_12[4];
+    word last;
+    uint32_t host_access;
+    char go_only_28[4];
     uint64_t properties;
 };

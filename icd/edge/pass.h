@@ -121,30 +121,49 @@ STEP int mark_argument(struct pass *pass, word size, word bytes, struct argument
     return !is_handle || mark(pass, value);
 }
 
-// A number can look like a handle, so the core must have accepted one for this argument before.
+// Nothing in the call tells a handle from a number, so the core looks at each argument that changes between the two.
 STEP int swap_argument(struct pass *pass, struct object *kernel, uint32_t index, struct argument *argument) {
-    if (argument->note <= ARGUMENT_SCALAR) return 1;
+    word previous = index < kernel->details->argument_count ? LOAD(kernel->details->arguments[index]) : ARGUMENT_UNKNOWN;
+    if (argument->note <= ARGUMENT_SCALAR) return argument->note == ARGUMENT_UNKNOWN || previous <= ARGUMENT_SCALAR;
     argument->bytes = (word)&argument->vendor;
-    return index < kernel->details->argument_count && LOAD(kernel->details->arguments[index]) > ARGUMENT_SCALAR &&
-           swap(pass, argument->note, ARGUMENT_KINDS, &argument->vendor);
+    return previous > ARGUMENT_SCALAR && swap(pass, argument->note, PLAIN_ARGUMENT_KINDS, &argument->vendor);
 }
 
 STEP void note_argument(struct object *kernel, uint32_t index, word note) {
     if (index < kernel->details->argument_count) STORE(kernel->details->arguments[index], note);
 }
 
-STEP void add_work(struct object *queue, uint32_t work) {
-    if ((LOAD(queue->details->work) & work) != work) __atomic_fetch_or(&queue->details->work, work, __ATOMIC_RELAXED);
+// The event is where the program finds the command's event, if it asked for one.
+STEP void note_command(struct object *queue, word event) {
+    int in_order = !(LOAD(queue->details->properties) & QUEUE_OUT_OF_ORDER);
+    STORE(queue->details->last, event && in_order ? *(word *)event : QUEUE_BUSY);
 }
 
-// Taken before the call, so that what another thread adds meanwhile stays noted.
-STEP uint32_t take_work(struct object *queue) { return __atomic_exchange_n(&queue->details->work, 0, __ATOMIC_RELAXED); }
-
-STEP uint32_t before_transfer(struct object *queue, uint32_t blocking) {
-    return blocking && !(LOAD(queue->details->properties) & QUEUE_OUT_OF_ORDER) ? take_work(queue) : 0;
+STEP void note_idle(struct object *queue) {
+    STORE(queue->details->last, QUEUE_IDLE);
+    STORE(queue->details->host_access, 0);
 }
 
-STEP void after_transfer(struct object *queue, uint32_t blocking, uint32_t taken, int succeeded) {
-    if (!succeeded) add_work(queue, taken);
-    else if (!blocking) add_work(queue, WORK_TRANSFER);
+// Goes before a call that finishes the queue, so that what another thread adds meanwhile stays noted.
+STEP uint32_t note_finishing(struct object *queue) {
+    uint32_t host_access = LOAD(queue->details->host_access);
+    note_idle(queue);
+    return host_access;
+}
+
+STEP void note_unfinished(struct object *queue, uint32_t host_access, word event) {
+    if (host_access) STORE(queue->details->host_access, 1);
+    note_command(queue, event);
+}
+
+STEP void note_waited(struct pass *pass, uint32_t count, word list) {
+    for (uint32_t i = 0; i < count; i++) {
+        struct object *event = find(pass, ((word *)list)[i], ~0u);
+        if (event && event->parent->kind == KIND_QUEUE && LOAD(event->parent->details->last) == ((word *)list)[i])
+            note_idle(event->parent);
+    }
+}
+
+STEP int finishes(struct object *queue, uint32_t blocking) {
+    return blocking && !(LOAD(queue->details->properties) & QUEUE_OUT_OF_ORDER);
 }

@@ -5,11 +5,13 @@
 #include <execinfo.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <link.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/sendfile.h>
@@ -58,6 +60,21 @@ static void *open_copy(void) {
     return core;
 }
 
+// Runs the core's constructors, which icd/tame hid from the linker. Go reads its environment and the auxiliary vector
+// from behind the arguments. It must not take SIGURG from a Go host, nor shrink the stacks that signals can land on.
+static void start_go(struct link_map *core) {
+    static word arguments[16];
+    word wanted[] = {(word)"oclproxy", 0, (word)"GODEBUG=asyncpreemptoff=1,gcshrinkstackoff=1", (word)"GOGC=25", 0,
+                     AT_PAGESZ, getauxval(AT_PAGESZ), AT_HWCAP, getauxval(AT_HWCAP), AT_SYSINFO_EHDR, getauxval(AT_SYSINFO_EHDR)};
+    memcpy(arguments, wanted, sizeof wanted);
+    word start = 0, size = 0;
+    for (ElfW(Dyn) *entry = core->l_ld; entry->d_tag != DT_NULL; entry++) {
+        if (entry->d_tag == HIDDEN_CONSTRUCTORS) start = core->l_addr + entry->d_un.d_ptr;
+        if (entry->d_tag == DT_INIT_ARRAYSZ) size = entry->d_un.d_val;
+    }
+    for (word at = start; start && at < start + size; at += sizeof at) (*(void (**)(int, word *, word *))at)(1, arguments, arguments + 2);
+}
+
 // Go's threads inherit a full mask, so they take none of the host's signals. Of the handlers that Go installs only
 // SIGSEGV's stays: it turns a nil pointer in the core into a failed call, and passes on every other fault.
 static void load(void) {
@@ -72,6 +89,7 @@ static void load(void) {
     if (!core || !(core_entry = (void (*)(struct call *))dlsym(core, "oclproxy_core"))) {
         snprintf(failure, sizeof failure, "%s", dlerror());
     } else {
+        start_go(core);
         enter_quietly(&call);
         if (call.result) snprintf(failure, sizeof failure, "%s", (char *)call.result);
     }

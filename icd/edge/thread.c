@@ -40,11 +40,13 @@ int join(void) {
 
 // The core finds the callback by its last argument, so that one comes first here.
 static void call_back(word *args) { through_core(STAGE_CALLBACK, 0, args, 0); }
+static void callback1(word *block) { call_back((word[]){*block, (word)block, 0, 0}); }
 static void callback2(word a, word id) { call_back((word[]){id, a, 0, 0}); }
 static void callback3(word a, word b, word id) { call_back((word[]){id, a, b, 0}); }
 static void callback4(word a, word b, word c, word id) { call_back((word[]){id, a, b, c}); }
 
 void prepare_threads(void) {
     pthread_key_create(&thread_end, leave);
-    edge.callbacks[2] = (word)callback2, edge.callbacks[3] = (word)callback3, edge.callbacks[4] = (word)callback4;
+    edge.callbacks[1] = (word)callback1, edge.callbacks[2] = (word)callback2;
+    edge.callbacks[3] = (word)callback3, edge.callbacks[4] = (word)callback4;
 }

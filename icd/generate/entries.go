@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"oclproxy.example/oclproxy/icd/api"
+	"oclproxy.example/oclproxy/internal/opencl"
 )
 
 // entries gives one C function for each line of the table, built from the steps in pass.h.
@@ -77,11 +78,11 @@ func writeEntry(s *source, f *api.Function) {
 		writeLines(s, 3, e.before)
 		s.line("            word result = ((word (*)(%s))target)(%s);",
 			strings.Repeat("word, ", len(names)-1)+"word", strings.Join(e.arguments, ", "))
-		writeLines(s, 3, e.after)
 		if condition := needsAfter(f); condition != "" {
 			event := map[bool]string{true: "event", false: "0"}[f.Has(api.NewEvent)]
 			s.line("            if (%s) result = after_call(%s, result, %s);", condition, call, event)
 		}
+		writeLines(s, 3, e.after)
 		s.line("            end(&pass);\n            return result;\n        }\n        end(&pass);\n    }")
 	}
 	s.line("    return through_core(STAGE_BEFORE, %s);\n}", call)
@@ -116,15 +117,23 @@ func plan(f *api.Function) *entry {
 	if !f.ReturnsStatus {
 		succeeded = "result != 0"
 	}
+	event := "0"
+	if i := f.Find(api.NewEvent); i >= 0 {
+		event = fmt.Sprintf("a%d", i)
+	}
 	switch {
 	case f.Is(api.Finishes):
-		add(&e.before, "uint32_t work = take_work(first);")
-		add(&e.after, "if (!(%s)) add_work(first, work);", succeeded)
+		add(&e.before, "uint32_t host_access = note_finishing(first);")
+		add(&e.after, "if (!(%s)) note_unfinished(first, host_access, 0);", succeeded)
 	case f.Has(api.Blocking):
-		add(&e.before, "uint32_t work = before_transfer(first, a%d);", f.Find(api.Blocking))
-		add(&e.after, "after_transfer(first, a%d, work, %s);", f.Find(api.Blocking), succeeded)
+		add(&e.before, "int finishing = finishes(first, a%d);", f.Find(api.Blocking))
+		add(&e.before, "uint32_t host_access = finishing && note_finishing(first);")
+		add(&e.after, "if (!(%s)) note_unfinished(first, host_access, 0);", succeeded)
+		add(&e.after, "else if (!finishing) note_unfinished(first, !(uint32_t)a%d, %s);", f.Find(api.Blocking), event)
 	case f.Is(api.Enqueues):
-		add(&e.after, "add_work(first, WORK_COMMANDS);")
+		add(&e.after, "if (%s) note_command(first, %s);", succeeded, event)
+	case f.ID == opencl.WaitForEvents:
+		add(&e.after, "if (%s) note_waited(&pass, a0, a1);", succeeded)
 	case f.Has(api.Argument):
 		add(&e.after, "if (%s) note_argument(first, a%d, argument.note);", succeeded, f.Find(api.Index))
 	case f.Has(api.Index):

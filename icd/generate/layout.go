@@ -16,7 +16,7 @@ var constants = []struct {
 	value any
 }{
 	{"MAX_PARAMS", api.MaxParams}, {"MAX_FUNCTIONS", api.MaxFunctions}, {"MAX_RUNTIMES", api.MaxRuntimes},
-	{"MAX_FRAMES", api.MaxFrames}, {"MARK_CAPACITY", registry.MarkCapacity},
+	{"MAX_FRAMES", api.MaxFrames}, {"HIDDEN_CONSTRUCTORS", api.HiddenConstructors}, {"MARK_CAPACITY", registry.MarkCapacity},
 
 	{"GATE_OPEN", api.GateOpen}, {"GATE_TERMINATING", api.GateTerminating}, {"GATE_FORKED", api.GateForked},
 
@@ -27,9 +27,10 @@ var constants = []struct {
 
 	{"NEXT_RETURN", api.NextReturn}, {"NEXT_CALL", api.NextCall}, {"NEXT_TRACE", api.NextTrace},
 
-	{"ARGUMENT_KINDS", registry.Arguments}, {"ARGUMENT_UNKNOWN", registry.ArgumentUnknown},
+	{"ARGUMENT_KINDS", registry.Arguments}, {"PLAIN_ARGUMENT_KINDS", registry.Memory | registry.Sampler.Set()},
+	{"ARGUMENT_UNKNOWN", registry.ArgumentUnknown},
 	{"ARGUMENT_SCALAR", registry.ArgumentScalar},
-	{"WORK_COMMANDS", registry.Commands}, {"WORK_TRANSFER", registry.Transfer},
+	{"QUEUE_IDLE", registry.QueueIdle}, {"QUEUE_BUSY", registry.QueueBusy}, {"KIND_QUEUE", registry.Queue},
 	{"QUEUE_OUT_OF_ORDER", opencl.QueueOutOfOrder},
 
 	{"INVALID_OPERATION", opencl.InvalidOperation}, {"PLATFORM_NOT_FOUND", opencl.PlatformNotFound},

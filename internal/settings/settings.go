@@ -34,13 +34,11 @@ type Settings struct {
 	ReclaimAtOnce bool
 }
 
-// Getenv is os.Getenv without the white space around the value. A setuid process has no settings.
-func Getenv(name string) string {
-	if privileged() {
-		return ""
-	}
-	return strings.TrimSpace(os.Getenv(name))
-}
+// Lookup reads the environment.
+var Lookup = os.Getenv
+
+// Getenv gives a variable without the white space around its value.
+func Getenv(name string) string { return strings.TrimSpace(Lookup(name)) }
 
 // Read gives the settings, and a complaint for each value that it replaced with the default.
 func Read() (Settings, []error) {

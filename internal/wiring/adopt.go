@@ -17,11 +17,8 @@ func (p *Proxy) Adopt(c *registry.Caller, spec *registry.Spec) (registry.Handle,
 	platform := p.Platforms[spec.Runtime]
 	switch spec.Kind {
 	case registry.Event:
-		if queue := spec.Parent; queue.Kind() == registry.Queue {
-			spec.Size = queue.Notes().Epoch()
-			if queue.Notes().Properties.Load()&opencl.QueueProfiling != 0 {
-				spec.Traits |= registry.Profiled
-			}
+		if queue := spec.Parent; queue.Kind() == registry.Queue && queue.Notes().Properties.Load()&opencl.QueueProfiling != 0 {
+			spec.Traits |= registry.Profiled
 		}
 	case registry.Queue:
 		spec.Properties = p.QueueProperties(spec.Runtime, spec.Vendor)
@@ -57,7 +54,7 @@ func (p *Proxy) Adopt(c *registry.Caller, spec *registry.Spec) (registry.Handle,
 
 // AdoptOnStorage is Adopt for a memory object that uses storage which the program gave it.
 func (p *Proxy) AdoptOnStorage(c *registry.Caller, spec *registry.Spec, storage registry.Vendor) (registry.Handle, error) {
-	if h := p.allocationAround(spec.Runtime, storage); h == 0 {
+	if h := p.AllocationAround(spec.Runtime, storage); h == 0 {
 		spec.Traits |= registry.HostBacked
 	} else if allocation, err := c.Hold(h, registry.Allocations); err == nil {
 		defer c.Drop(allocation)

@@ -35,8 +35,8 @@ func (p *Proxy) TakeAllocation(runtime registry.Runtime, start registry.Vendor) 
 // ReturnAllocation undoes TakeAllocation.
 func (p *Proxy) ReturnAllocation(a *Allocation) { p.allocations.Set(*a) }
 
-// allocationAround gives the allocation that an address lies in, or zero.
-func (p *Proxy) allocationAround(runtime registry.Runtime, address registry.Vendor) (h registry.Handle) {
+// AllocationAround gives the allocation that an address lies in, or zero.
+func (p *Proxy) AllocationAround(runtime registry.Runtime, address registry.Vendor) (h registry.Handle) {
 	p.allocations.Descend(Allocation{runtime: runtime, start: address}, func(a Allocation) bool {
 		if a.runtime == runtime && uint64(address-a.start) < a.size {
 			h = a.Handle

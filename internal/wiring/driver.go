@@ -2,11 +2,13 @@ package wiring
 
 import (
 	"errors"
-	"time"
+	"fmt"
+	"regexp"
 
 	"oclproxy.example/oclproxy/internal/opencl"
 	"oclproxy.example/oclproxy/loader"
 	"oclproxy.example/oclproxy/registry"
+	"oclproxy.example/oclproxy/teardown"
 )
 
 var releaseFunctions = [...]opencl.Function{
@@ -16,15 +18,20 @@ var releaseFunctions = [...]opencl.Function{
 	registry.Pipe: opencl.ReleaseMemObject, registry.Sampler: opencl.ReleaseSampler,
 	registry.Program: opencl.ReleaseProgram, registry.Kernel: opencl.ReleaseKernel,
 	registry.CommandBuffer: opencl.ReleaseCommandBufferKHR, registry.Semaphore: opencl.ReleaseSemaphoreKHR,
+	registry.SVM: opencl.SVMFree, registry.USM: opencl.MemBlockingFreeINTEL,
 	registry.Event: opencl.ReleaseEvent, registry.UserEvent: opencl.ReleaseEvent,
 }
 
-// PrepareRelease gives the function that releases some remains, which the caller must then call.
-func (p *Proxy) PrepareRelease(remains registry.Remains) opencl.Function {
+// PrepareRelease gives the function that releases some remains, and its arguments. The caller must then call it.
+func (p *Proxy) PrepareRelease(remains *registry.Remains) (release opencl.Function, first, second uintptr) {
+	release = releaseFunctions[remains.Kind]
 	switch remains.Kind {
+	case registry.SVM, registry.USM:
+		return release, uintptr(remains.Context), uintptr(remains.Vendor)
 	case registry.Queue:
-		p.watch(remains)
+		p.watch(*remains)
 	case registry.Context:
+		p.awaitIdleMarkers(remains.Vendor)
 		if queue, made := p.spareQueues.LoadAndDelete(remains.Vendor); made {
 			_ = p.Platforms[remains.Runtime].Call(opencl.ReleaseCommandQueue, queue.(uintptr))
 		}
@@ -33,46 +40,20 @@ func (p *Proxy) PrepareRelease(remains registry.Remains) opencl.Function {
 		}
 	case registry.SubDevice:
 		if remains.MadeBy == opencl.CreateSubDevicesEXT {
-			return opencl.ReleaseDeviceEXT
+			release = opencl.ReleaseDeviceEXT
 		}
 	}
-	return releaseFunctions[remains.Kind]
+	return release, uintptr(remains.Vendor), 0
 }
 
 // Release gives a dead object's reference back to its driver.
 func (p *Proxy) Release(remains registry.Remains) error {
-	release := p.PrepareRelease(remains)
-	return p.Platforms[remains.Runtime].Call(release, uintptr(remains.Vendor)).Err(release)
-}
-
-// watch follows the commands of a queue that is released before they end, so that exit can wait for them.
-func (p *Proxy) watch(queue registry.Remains) {
-	if queue.Work == 0 || p.Settings.Observe {
-		return
+	release, first, second := p.PrepareRelease(&remains)
+	status := p.Platforms[remains.Runtime].Call(release, first, second)
+	if release == opencl.SVMFree { // it returns nothing
+		return nil
 	}
-	platform := p.Platforms[queue.Runtime]
-	marker, status := enqueueMarker(platform, uintptr(queue.Vendor))
-	if status != opencl.Success {
-		return
-	}
-	_ = platform.Call(opencl.Flush, uintptr(queue.Vendor))
-	if hasEnded(platform, marker) {
-		_ = platform.Call(opencl.ReleaseEvent, marker)
-		return
-	}
-	var access int64
-	if queue.Work&registry.HostAccess != 0 {
-		access = 1
-	}
-	p.hostAccesses.Add(access)
-	// Polling, because a wait would cost a thread for each queue.
-	p.spawn(func() {
-		for pause := 20 * time.Microsecond; !hasEnded(platform, marker); pause = min(pause+pause/4, time.Minute) {
-			time.Sleep(pause)
-		}
-		p.hostAccesses.Add(-access)
-		_ = platform.Call(opencl.ReleaseEvent, marker)
-	})
+	return status.Err(release)
 }
 
 func enqueueMarker(platform *loader.Platform, queue uintptr) (uintptr, opencl.Status) {
@@ -82,25 +63,45 @@ func enqueueMarker(platform *loader.Platform, queue uintptr) (uintptr, opencl.St
 	return platform.Fetch(opencl.EnqueueMarkerWithWaitList, queue, 0, 0)
 }
 
-// hasEnded is true of a failed command too, and of one that the driver cannot say anything about.
-func hasEnded(platform *loader.Platform, event uintptr) bool {
+// stateOf gives an event's execution status, or the error if the driver will not say.
+func stateOf(platform *loader.Platform, event uintptr) int32 {
 	state, status := loader.Value[int32](platform, opencl.GetEventInfo, opencl.EventStatus, event)
-	return status != opencl.Success || state <= opencl.Complete
+	if status != opencl.Success {
+		return int32(status)
+	}
+	return state
+}
+
+func hasEnded(platform *loader.Platform, event uintptr) bool {
+	return stateOf(platform, event) <= opencl.Complete
+}
+
+// State gives an event's execution status.
+func (p *Proxy) State(event *registry.Object) int32 {
+	if event.Is(registry.Reclaimed) {
+		return opencl.Complete
+	}
+	return stateOf(p.Platform(event), uintptr(event.Vendor()))
 }
 
 // HasEnded reports whether an event's command has succeeded or failed.
-func (p *Proxy) HasEnded(event *registry.Object) bool {
-	return event.Is(registry.Reclaimed) || hasEnded(p.Platform(event), uintptr(event.Vendor()))
-}
+func (p *Proxy) HasEnded(event *registry.Object) bool { return p.State(event) <= opencl.Complete }
 
 func (p *Proxy) call(f opencl.Function, o *registry.Object, args ...uintptr) error {
 	return p.Platform(o).Call(f, append([]uintptr{uintptr(o.Vendor())}, args...)...).Err(f)
 }
 
+// PoCL 3.1 aborts when a failure passes through a command whose event nobody has kept; 7.1 does not.
+var abortsOnFailure = regexp.MustCompile(`(?i)pocl [0-6]\.`)
+
 // Fail ends a user event that was never set, and with it the commands that wait for it.
 func (p *Proxy) Fail(userEvent *registry.Object) error {
 	if p.HasEnded(userEvent) {
 		return nil
+	}
+	platform := p.Platform(userEvent)
+	if version, _ := platform.Text(opencl.GetPlatformInfo, opencl.PlatformVersion, platform.ID); userEvent.Awaited() && abortsOnFailure.MatchString(version) {
+		return fmt.Errorf("%w: commands wait for a user event that was never set, and this PoCL aborts if it fails", teardown.ErrUnsafe)
 	}
 	failure := opencl.InvalidOperation
 	return p.call(opencl.SetUserEventStatus, userEvent, uintptr(failure))
@@ -160,9 +161,7 @@ func (p *Proxy) Free(allocation *registry.Object) error {
 	if p.TakeAllocation(allocation.Runtime(), allocation.Vendor()) == nil {
 		return nil
 	}
-	if allocation.Kind() == registry.USM {
-		return p.call(opencl.MemBlockingFreeINTEL, allocation.Parent(), uintptr(allocation.Vendor()))
-	}
-	_ = p.call(opencl.SVMFree, allocation.Parent(), uintptr(allocation.Vendor())) // it returns nothing
-	return nil
+	return p.Release(registry.Remains{
+		Kind: allocation.Kind(), Runtime: allocation.Runtime(), Vendor: allocation.Vendor(), Context: allocation.Parent().Vendor(),
+	})
 }

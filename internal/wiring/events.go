@@ -15,10 +15,9 @@ const youngEvents = 4096
 // Inspect asks the driver all about an event.
 func (p *Proxy) Inspect(event *registry.Object, facts *registry.Facts) teardown.Progress {
 	platform, vendor := p.Platform(event), uintptr(event.Vendor())
-	state, status := loader.Value[int32](platform, opencl.GetEventInfo, opencl.EventStatus, vendor)
-	switch {
+	switch state := p.State(event); {
 	// Without user events, nothing could stand in for it in a wait list.
-	case status != opencl.Success || state < opencl.Complete || platform.Address(opencl.CreateUserEvent) == 0:
+	case state < opencl.Complete || platform.Address(opencl.CreateUserEvent) == 0:
 		return teardown.Unfit
 	case state > opencl.Complete:
 		return teardown.Unfinished
@@ -27,6 +26,7 @@ func (p *Proxy) Inspect(event *registry.Object, facts *registry.Facts) teardown.
 	if p.wait(event) != opencl.Success {
 		return teardown.Unfit
 	}
+	var status opencl.Status
 	if facts.Command, status = loader.Value[uint32](platform, opencl.GetEventInfo, opencl.EventCommandType, vendor); status != opencl.Success {
 		return teardown.Unfit
 	}
@@ -41,7 +41,7 @@ func (p *Proxy) Inspect(event *registry.Object, facts *registry.Facts) teardown.
 		}
 		facts.Statuses[i], facts.Times[i] = status, latest // a repeated value packs smallest
 	}
-	event.SettleHostAccess(func(*registry.Object) bool { return true })
+	p.Registry.NoteEnded(event)
 	return teardown.Succeeded
 }
 

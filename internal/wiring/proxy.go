@@ -31,8 +31,7 @@ type Proxy struct {
 	spareQueues sync.Map // a context's registry.Vendor → the queue that teardown made to unmap with
 	stuck       sync.Map
 	background  atomic.Int64
-	// hostAccesses counts the released queues that may still use the program's memory.
-	hostAccesses atomic.Int64
+	tails       tails
 }
 
 // The delay after which objects that waited for a call are looked at again, in case its thread missed the request.
@@ -77,9 +76,6 @@ func (p *Proxy) spawn(work func()) {
 
 // Quiet reports whether the proxy has no work of its own in a driver, and no released queue has any.
 func (p *Proxy) Quiet() bool { return p.background.Load() == 0 }
-
-// MayUseHostMemory reports whether a released queue has an unfinished transfer.
-func (p *Proxy) MayUseHostMemory() bool { return p.hostAccesses.Load() != 0 }
 
 // ReleaseRemains gives back to the drivers what has died through a Caller.
 func (p *Proxy) ReleaseRemains(c *registry.Caller) {

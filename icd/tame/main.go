@@ -1,18 +1,24 @@
-// Blockable edits a built core so that Go's threads keep SIGCHLD and SIGPROF blocked. Usage: blockable LIBRARY
+// Tame makes two edits to a built core, for which Go has no settings. Usage: tame LIBRARY
 //
-// Go unblocks both on every thread that it starts, whatever mask it inherits. Such a thread would take the signal from
-// a host that reads it with sigwait or signalfd. The table that says so is read before any of the core's code runs,
-// and Go has no setting for it.
+// Go starts when its library loads, and takes GOMEMLIMIT and the like from the host's first environment. Tame hides the
+// constructors from the dynamic linker, so that the edge can run them with an environment of its own.
+//
+// Go unblocks SIGCHLD and SIGPROF on every thread that it starts, which would take them from a host that uses sigwait
+// or signalfd. Tame changes the table that says so.
 package main
 
 import (
 	"debug/elf"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"slices"
 	"syscall"
+
+	"oclproxy.example/oclproxy/icd/api"
 )
 
 // From runtime/signal_unix.go and runtime2.go: each entry is 32 bits of flags and a string.
@@ -28,10 +34,10 @@ const (
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) != 2 {
-		log.Fatal("usage: blockable LIBRARY")
+		log.Fatal("usage: tame LIBRARY")
 	}
 	if err := edit(os.Args[1]); err != nil {
-		log.Fatalf("blockable: %s: %v", os.Args[1], err)
+		log.Fatalf("tame: %s: %v", os.Args[1], err)
 	}
 }
 
@@ -41,7 +47,29 @@ func edit(path string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	offset, err := findTable(file)
+	library, err := elf.NewFile(file)
+	if err != nil {
+		return err
+	}
+	return errors.Join(hideConstructors(file, library), keepSignalsBlocked(file, library))
+}
+
+func hideConstructors(file *os.File, library *elf.File) error {
+	section := library.SectionByType(elf.SHT_DYNAMIC)
+	entries := make([]elf.Dyn64, section.Size/section.Entsize)
+	if err := binary.Read(section.Open(), library.ByteOrder, entries); err != nil {
+		return err
+	}
+	i := slices.IndexFunc(entries, func(e elf.Dyn64) bool { return e.Tag == int64(elf.DT_INIT_ARRAY) })
+	if i < 0 { // done already
+		return nil
+	}
+	place := io.NewOffsetWriter(file, int64(section.Offset+uint64(i)*section.Entsize))
+	return binary.Write(place, library.ByteOrder, int64(api.HiddenConstructors))
+}
+
+func keepSignalsBlocked(file *os.File, library *elf.File) error {
+	offset, err := findTable(library)
 	if err != nil {
 		return err
 	}
@@ -65,11 +93,7 @@ func edit(path string) (err error) {
 }
 
 // findTable gives the table's offset in the file.
-func findTable(file *os.File) (int64, error) {
-	library, err := elf.NewFile(file)
-	if err != nil {
-		return 0, err
-	}
+func findTable(library *elf.File) (int64, error) {
 	symbols, err := library.Symbols()
 	if err != nil {
 		return 0, err
