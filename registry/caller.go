@@ -126,3 +126,10 @@ func (r *Registry) CallsInFlight() (calls int) {
 	}
 	return calls
 }
+
+// RequestSweeps asks every thread to Sweep when its call ends.
+func (r *Registry) RequestSweeps() {
+	for _, c := range *r.callers.Load() {
+		c.sweepWanted.Store(1)
+	}
+}

@@ -111,11 +111,13 @@ type Edge struct {
 	Entries  *[MaxFunctions]uintptr `edge:"entries"`
 	// Callbacks are what drivers call, by the number of arguments.
 	Callbacks [5]uintptr `edge:"callbacks"`
-	// OnUnload, OnExitHeard and OnExited are exit handlers that enter those stages. AtExit stands in for __cxa_atexit.
+	// OnUnload, OnExitHeard and OnExited are exit handlers that enter those stages.
+	// AtExit and AtQuickExit stand in for __cxa_atexit and __cxa_at_quick_exit.
 	OnUnload    uintptr `edge:"on_unload"`
 	OnExitHeard uintptr `edge:"on_exit_heard"`
 	OnExited    uintptr `edge:"on_exited"`
 	AtExit      uintptr `edge:"at_exit"`
+	AtQuickExit uintptr `edge:"at_quick_exit"`
 	// Targets has the vendors' functions, by runtime. The core fills in each at its first use.
 	Targets [MaxRuntimes][MaxFunctions]atomic.Uintptr `edge:"targets"`
 }

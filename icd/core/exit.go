@@ -37,6 +37,7 @@ func exit(c *registry.Caller, status int32) {
 	gate.turn.Lock()
 	closeGate(0)
 	exitState.begun.Store(true)
+	proxy.Registry.RequestSweeps()
 	decided := make(chan struct{})
 	close(decided)
 	callbacks.silence.Store(&silence{upTo: ^uintptr(0), decided: decided, certain: true})
@@ -117,4 +118,18 @@ func flushStreams() {
 			loader.Invoke(flush, stream)
 		}
 	}
+}
+
+// sweep follows a call whose thread was asked to come by. During exit that is every call, so that none returns to the
+// program with an error that teardown caused.
+func (f *frame) sweep() {
+	f.caller.Sweep()
+	if exitState.begun.Load() {
+		if closure := f.closure(); closure != nil {
+			proxy.ReleaseRemains(f.caller)
+			closure.wait()
+		}
+		proxy.Registry.RequestSweeps()
+	}
+	f.conclude(0)
 }

@@ -12,7 +12,7 @@ import (
 
 // A driver fires its callbacks soon after their commands end, or never: several do not for a user event or a command
 // that failed. Such a callback must not keep its event, and so its context, for ever.
-const callbackGrace = 250 * time.Millisecond
+const callbackGrace = 100 * time.Millisecond
 
 // holding lists the callbacks that hold an object which passes a test. The test runs while they still do.
 func holding(wanted func(*registry.Object) bool) (all []*callback) {

@@ -7,7 +7,6 @@ import (
 	"unsafe"
 
 	"oclproxy.example/oclproxy/icd/api"
-	"oclproxy.example/oclproxy/loader"
 )
 
 func main() {}
@@ -24,25 +23,4 @@ func oclproxy_core(call unsafe.Pointer) {
 	default:
 		threadOf(c.Caller).step(c)
 	}
-}
-
-// relay carries a call on another thread. The exiting thread's thread-local variables have been destroyed, and
-// Oclgrind corrupts the heap through them.
-func relay(c *api.Call) {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		for t := threadOf(c.Caller); ; c.Stage = api.StageResume {
-			t.step(c)
-			if c.Next == api.NextReturn || c.Next == api.NextTrace {
-				return
-			}
-			c.Result = loader.Invoke(c.Target, c.Swapped[:]...)
-			if c.Next == api.NextCall {
-				c.Next = api.NextReturn
-				return
-			}
-		}
-	}()
-	<-done
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"strings"
 	"sync/atomic"
 	"unsafe"
@@ -57,7 +56,6 @@ func start(c *api.Call) {
 			c.Result = textForEdge(err.Error())
 			return
 		}
-		tellRun()
 	} else {
 		process.forks, process.platforms, parentRuntime = parent.forks+1, parent.platforms, parent.runtime
 		process.host.Store(parent.host.Load())
@@ -69,18 +67,11 @@ func start(c *api.Call) {
 	proxy.Platforms, proxy.BeforeContextRelease = process.platforms, forgetErrorCallback
 	edge.HoldsExit = !chosen.Observe && !chosen.Disable
 	if edge.HoldsExit {
-		process.runtime = exitlist.NewRuntime(exitlist.Hooks{Heard: edge.OnExitHeard, AtExit: edge.AtExit}, parentRuntime)
+		hooks := exitlist.Hooks{Heard: edge.OnExitHeard, AtExit: edge.AtExit, AtQuickExit: edge.AtQuickExit}
+		process.runtime = exitlist.NewRuntime(hooks, parentRuntime)
 	}
 	edge.Core, edge.Registry = uintptr(unsafe.Pointer(&process)), uintptr(unsafe.Pointer(proxy.Registry))
 	edge.Gate.Store(api.GateOpen)
-}
-
-// tellRun lets `oclproxy run` know that the program has reached the proxy. It may have stopped listening.
-func tellRun() {
-	if marker, err := os.OpenFile(settings.Getenv(settings.RunMarker), os.O_WRONLY|os.O_APPEND, 0); err == nil {
-		_, _ = marker.Write([]byte{'.'})
-		_ = marker.Close()
-	}
 }
 
 // loadVendors opens the runtimes that the calling loader would have opened.

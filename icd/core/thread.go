@@ -2,6 +2,7 @@ package main
 
 import (
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -42,6 +43,7 @@ const (
 func join() (caller *registry.Caller) {
 	defer proxy.Log.Recover(func() { caller = nil })
 	growStack()
+	debug.SetPanicOnFault(true) // the program may give a bad pointer
 	caller = proxy.Registry.Join()
 	threads.mu.Lock()
 	defer threads.mu.Unlock()
@@ -118,8 +120,7 @@ func (t *thread) step(c *api.Call) {
 	case api.StageCallback:
 		t.push(c).callBack()
 	case api.StageSweep:
-		t.caller.Sweep()
-		t.push(c).conclude(0)
+		t.push(c).sweep()
 	default:
 		c.Result = 0
 		t.processEvent(c)

@@ -2,25 +2,9 @@
 #include "edge.h"
 
 #include <execinfo.h>
-#include <pthread.h>
-#include <signal.h>
+#include <stddef.h>
 
 void (*core_entry)(struct call *);
-
-static inline void enter(struct call *call) {
-    self.in_core = 1;
-    core_entry(call);
-    self.in_core = 0;
-}
-
-// For a thread's first entry, at which Go unblocks signals and has a stack too small for the host's handlers.
-void enter_quietly(struct call *call) {
-    sigset_t all, mask;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &mask);
-    enter(call);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
-}
 
 // The caller clears the stack, so a function may be given more arguments than it takes.
 static word invoke(word target, const word *a) {
@@ -66,7 +50,7 @@ word through_core(int stage, int function, word *args, word site) {
     call.from_core = was_in_core;
     word result = converse(&call, stage, function, args, site);
     STORE(caller->depth, caller->depth - 1);
-    if (stage != STAGE_SWEEP && LOAD(caller->sweep_wanted)) sweep();
+    if (stage == STAGE_BEFORE && LOAD(caller->sweep_wanted)) sweep();
     self.in_core = was_in_core;
     return result;
 }

@@ -12,6 +12,7 @@
 
 struct thread {
     struct caller *caller; // NULL until the thread has joined this process's core
+    void *signal_stack;    // if it had none of its own
     uint8_t in_core;       // Go cannot be entered again, as by a signal handler
     uint8_t ending;        // its thread-local variables have been destroyed
 };
@@ -33,7 +34,6 @@ extern const struct refusal refusals[MAX_FUNCTIONS];
 word through_core(int stage, int function, word *args, word site);
 word after_call(int function, word *args, word site, word result, word event);
 void sweep(void);
-void enter_quietly(struct call *call);
 
 // start.c
 int core_is_running(void);
@@ -41,6 +41,7 @@ const char *start_core(void);
 
 // thread.c
 int join(void);
+void enter_quietly(struct call *call);
 void prepare_threads(void);
 
 // ending.c
@@ -48,5 +49,11 @@ void prepare_ending(void);
 void listen_for_exit(void);
 
 extern void (*core_entry)(struct call *);
+
+static inline void enter(struct call *call) {
+    self.in_core = 1;
+    core_entry(call);
+    self.in_core = 0;
+}
 
 #pragma GCC visibility pop

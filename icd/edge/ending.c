@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
+int __cxa_at_quick_exit(void (*handler)(void *), void *module);
 
 static int heard;
 
@@ -44,6 +45,17 @@ static int at_exit(void (*handler)(void *), void *argument, void *module) {
     return failed;
 }
 
+static void on_quick_exit(void *unused) {
+    (void)unused;
+    if (core_is_running() && edge.holds_exit) STORE(edge.gate, GATE_TERMINATING);
+}
+
+static int at_quick_exit_first(void (*handler)(void *), void *module) {
+    int failed = __cxa_at_quick_exit(handler, module);
+    __cxa_at_quick_exit(on_quick_exit, NULL);
+    return failed;
+}
+
 // Library destructors run inside one exit handler, so a handler that is registered now runs after all of them.
 __attribute__((destructor)) static void schedule_teardown(void) {
     if (!heard) on_exit_heard(NULL);
@@ -52,5 +64,6 @@ __attribute__((destructor)) static void schedule_teardown(void) {
 
 void prepare_ending(void) {
     edge.on_exit_heard = (word)on_exit_heard, edge.on_exited = (word)on_exited;
-    edge.on_unload = (word)on_unload, edge.at_exit = (word)at_exit;
+    edge.on_unload = (word)on_unload, edge.at_exit = (word)at_exit, edge.at_quick_exit = (word)at_quick_exit_first;
+    __cxa_at_quick_exit(on_quick_exit, NULL);
 }

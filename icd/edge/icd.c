@@ -2,10 +2,14 @@
 #include "edge.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef void *(*look_up_fn)(const char *name);
 typedef int32_t (*list_fn)(uint32_t room, word *platforms, uint32_t *count);
@@ -40,10 +44,28 @@ static void step_aside(const char *libraries) {
 
 static word first_site;
 
+// Lets `oclproxy run` know that the program has reached the proxy. It may have stopped listening.
+static void tell_run(void) {
+    const char *path = secure_getenv("OCL_PROXY_RUN_MARKER");
+    int marker = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    if (marker >= 0) dprintf(marker, "."), close(marker);
+}
+
+// Standard error may be a closed pipe, whose signal is not the host's to take.
+static void warn(const char *failure) {
+    sigset_t pipe, mask;
+    sigemptyset(&pipe), sigaddset(&pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &pipe, &mask);
+    if (dprintf(STDERR_FILENO, "oclproxy: this program runs unprotected: %s\n", failure) < 0 && errno == EPIPE)
+        sigtimedwait(&pipe, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
 static void decide(void) {
+    tell_run();
     const char *failure = start_core();
     if (failure) {
-        fprintf(stderr, "oclproxy: this program runs unprotected: %s\n", failure);
+        warn(failure);
         step_aside(secure_getenv("OCL_PROXY_RUN_LIBRARIES"));
         return;
     }

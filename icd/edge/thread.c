@@ -2,6 +2,8 @@
 #include "edge.h"
 
 #include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 extern void *__dso_handle;
@@ -10,10 +12,39 @@ int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *m
 __thread struct thread self;
 static pthread_key_t thread_end;
 
+// Go would give the thread a signal stack of 32 KiB, and a host's handler with SA_ONSTACK would move to it.
+enum { SIGNAL_STACK_SIZE = 1 << 20 };
+
+static void give_signal_stack(void) {
+    stack_t stack;
+    if (self.signal_stack || sigaltstack(NULL, &stack) || !(stack.ss_flags & SS_DISABLE)) return;
+    void *memory = mmap(NULL, SIGNAL_STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    if (memory != MAP_FAILED) sigaltstack(&(stack_t){.ss_sp = self.signal_stack = memory, .ss_size = SIGNAL_STACK_SIZE}, NULL);
+}
+
+static void take_signal_stack(void) {
+    stack_t stack;
+    if (!self.signal_stack || sigaltstack(NULL, &stack)) return;
+    if (stack.ss_sp == self.signal_stack && sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL)) return;
+    munmap(self.signal_stack, SIGNAL_STACK_SIZE);
+    self.signal_stack = NULL;
+}
+
+// For a thread's first entry, at which Go unblocks signals and has a stack too small for the host's handlers.
+void enter_quietly(struct call *call) {
+    sigset_t all, mask;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    give_signal_stack();
+    enter(call);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
 // Takes no lock and stays out of Go: the next thread to join takes over the caller.
 static void leave(void *unused) {
     (void)unused;
     struct caller *caller = self.caller;
+    take_signal_stack();
     if (!caller) return;
     self.caller = NULL;
     STORE(caller->top, 0);

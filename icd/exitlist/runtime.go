@@ -12,6 +12,8 @@ import (
 type Hooks struct {
 	// Heard is an exit handler that calls Hold. AtExit is __cxa_atexit, but registers Heard after each handler.
 	Heard, AtExit uintptr
+	// AtQuickExit does the like for __cxa_at_quick_exit.
+	AtQuickExit uintptr
 }
 
 // Runtime knows which modules belong to the vendors' runtimes: those that appear during a call that may load some,
@@ -38,6 +40,12 @@ func NewRuntime(hooks Hooks, parent *Runtime) *Runtime {
 	r := &Runtime{hooks: hooks, claimed: map[linker.ID]bool{}, stopped: map[linker.ID]bool{}}
 	if parent != nil {
 		r.modules = slices.Clone(parent.modules)
+	} else {
+		// The program's own handlers must not run unannounced either, on whichever thread exits.
+		linker.Modules()[0].Pin(func(program linker.Pinned) {
+			program.Rebind("__cxa_atexit", hooks.AtExit)
+			program.Rebind("__cxa_at_quick_exit", hooks.AtQuickExit)
+		})
 	}
 	for _, m := range r.modules {
 		r.claimed[m.ID] = true

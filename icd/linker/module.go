@@ -6,8 +6,6 @@ package linker
 #include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>
-
-extern int oclproxy_visit_module(struct dl_phdr_info *, size_t, void *);
 */
 import "C"
 
@@ -44,12 +42,6 @@ func oclproxy_visit_module(info *C.struct_dl_phdr_info, _ C.size_t, visit unsafe
 		return 0
 	}
 	return 1
-}
-
-func iterate(visit visitor) {
-	handle := cgo.NewHandle(visit)
-	defer handle.Delete()
-	C.dl_iterate_phdr((*[0]byte)(C.oclproxy_visit_module), unsafe.Pointer(&handle))
 }
 
 // Modules lists what is loaded, or is being loaded.
