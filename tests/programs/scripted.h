@@ -74,7 +74,7 @@ static inline session with_context(session s, const cl_context_properties *prope
 
 /* A session that has no context yet. */
 static inline session first_device(cl_platform_id platform) {
-    session s = {.platform = platform};
+    session s = {platform, NULL, NULL, NULL};
     OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &s.device, NULL));
     return s;
 }

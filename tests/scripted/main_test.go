@@ -23,8 +23,7 @@ const (
 // run runs one case with the driver's record on.
 func (p program) run(t *testing.T, setup rig.Setup, name string) (rig.Result, rig.Record) {
 	t.Helper()
-	setup, record := setup.Recording(t)
-	return setup.Run(t, rig.Program(t, string(p)), name), record()
+	return setup.Recorded(t, rig.Program(t, string(p)), name)
 }
 
 // succeed is run for a case that must end with status 0.

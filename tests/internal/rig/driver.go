@@ -54,3 +54,10 @@ func (s Setup) Recording(t testing.TB) (Setup, func() Record) {
 		return strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")
 	}
 }
+
+// Recorded is Run with the test driver's record on.
+func (s Setup) Recorded(t testing.TB, program string, args ...string) (Result, Record) {
+	t.Helper()
+	s, record := s.Recording(t)
+	return s.Run(t, program, args...), record()
+}
