@@ -1,16 +1,10 @@
 /* A program with two common bugs: it releases a buffer twice, and it leaks the rest. */
 #define CL_TARGET_OPENCL_VERSION 120
+#include "check.h"
+
 #include <oclproxy.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 static cl_platform_id platform;
-
-static void check(cl_int status, const char *doing) {
-    if (status == CL_SUCCESS) return;
-    printf("%s failed with error %d\n", doing, status);
-    exit(1);
-}
 
 /* The proxy's own functions are NULL when it is absent. */
 #define PROXY_FUNCTION(name) ((name##_fn)clGetExtensionFunctionAddressForPlatform(platform, #name))
