@@ -10,7 +10,8 @@ COMMAND := build/bin/oclproxy
 COMPILER_PACKAGES := gcc libc6-dev
 OPENCL_PACKAGES := $(COMPILER_PACKAGES) opencl-c-headers ocl-icd-opencl-dev
 DEMO_PACKAGES := $(OPENCL_PACKAGES) pocl-opencl-icd
-TEST_PACKAGES := $(DEMO_PACKAGES) g++ opencl-headers mesa-opencl-icd oclgrind clinfo clpeak piglit luajit python3-pyopencl
+TEST_PACKAGES := $(DEMO_PACKAGES) g++ opencl-headers mesa-opencl-icd oclgrind clinfo clpeak piglit luajit python3-pyopencl \
+	default-jdk-headless valgrind
 
 CONDA := $(abspath build/conda)
 # Go's test cache cannot see the product that the black-box tests build and run.
@@ -37,10 +38,10 @@ $(COMMAND):
 
 demo:
 	@scripts/install-packages $(DEMO_PACKAGES)
-	@$(MAKE) --silent build build/demo
-	@examples/demo/show $(COMMAND) build/demo
+	@$(MAKE) --silent build build/demo build/demo-exit
+	@examples/demo/show $(COMMAND) build/demo build/demo-exit
 
-build/demo: examples/demo/demo.c include/oclproxy.h
+build/demo build/demo-exit: build/%: examples/demo/%.c examples/demo/check.h include/oclproxy.h
 	@mkdir -p $(@D)
 	$(COMPILE) -Iinclude -o $@ $< -lOpenCL
 
@@ -73,8 +74,9 @@ $(CONDA)/intel: PACKAGES := intel-opencl-rt
 $(CONDA)/pocl $(CONDA)/intel:
 	micromamba create --yes --prefix $@ --override-channels --channel conda-forge $(PACKAGES)
 
+# Only -v prints the counts of racing exits. OCLPROXY_TEST_SOAK_RUNS=10 makes fewer than 300 of each.
 soak: test-packages
-	$(GO_TEST) -tags=soak -timeout=0 ./...
+	$(GO_TEST) -v -tags=soak -timeout=0 ./...
 
 lint:
 	go vet -tags=soak ./...
