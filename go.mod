@@ -14,6 +14,9 @@ require (
 )
 
 require (
+	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086 // indirect
+	github.com/google/renameio/v2 v2.0.2 // indirect
+	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724 // indirect
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
 	github.com/spf13/pflag v1.0.9 // indirect
 )

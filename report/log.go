@@ -5,12 +5,9 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
-	"unicode"
 
 	"oclproxy.example/oclproxy/internal/opencl"
 	"oclproxy.example/oclproxy/internal/settings"
@@ -28,15 +25,7 @@ func NewLog(write func(line string)) *Log { return &Log{write: write} }
 
 // Printf logs a message. Control characters in it are spelled out, since it may quote a label or a file.
 func (l *Log) Printf(format string, args ...any) {
-	var line strings.Builder
-	for _, r := range fmt.Sprintf(format, args...) {
-		if unicode.IsGraphic(r) {
-			line.WriteRune(r)
-		} else {
-			line.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	l.write(line.String())
+	l.write(Printable(fmt.Sprintf(format, args...)))
 }
 
 // Once logs a message unless it has been logged already.

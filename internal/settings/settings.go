@@ -12,11 +12,14 @@ import (
 
 // The variables that users set.
 const (
-	VendorsVariable  = "OCL_PROXY_VENDORS"
-	LogVariable      = "OCL_PROXY_LOG"
-	DeadlineVariable = "OCL_PROXY_DEADLINE"
-	ObserveVariable  = "OCL_PROXY_OBSERVE"
-	DisableVariable  = "OCL_PROXY_DISABLE"
+	StrictVariable       = "OCL_PROXY_STRICT"
+	ReportVariable       = "OCL_PROXY_REPORT"
+	SuppressionsVariable = "OCL_PROXY_SUPPRESSIONS"
+	VendorsVariable      = "OCL_PROXY_VENDORS"
+	LogVariable          = "OCL_PROXY_LOG"
+	DeadlineVariable     = "OCL_PROXY_DEADLINE"
+	ObserveVariable      = "OCL_PROXY_OBSERVE"
+	DisableVariable      = "OCL_PROXY_DISABLE"
 )
 
 const defaultDeadline = 2 * time.Second
@@ -26,10 +29,13 @@ type Settings struct {
 	// Vendors are folders, .icd files or libraries. None means those that the OpenCL loader would have found.
 	Vendors []string
 	// Log is a path in which %p stands for the process id. Empty means standard error.
-	Log      string
-	Deadline time.Duration
-	Observe  bool
-	Disable  bool
+	Log string
+	// Report is a path like Log, and Suppressions a plain one. Empty means none.
+	Report, Suppressions string
+	Strict               bool
+	Deadline             time.Duration
+	Observe              bool
+	Disable              bool
 	// ReclaimAtOnce is for tests: every finished event is reclaimed as soon as the proxy can.
 	ReclaimAtOnce bool
 }
@@ -44,14 +50,25 @@ func Getenv(name string) string { return strings.TrimSpace(Lookup(name)) }
 func Read() (Settings, []error) {
 	var r reader
 	return Settings{
-		Vendors:  PathList(Getenv(VendorsVariable)),
-		Log:      Getenv(LogVariable),
-		Deadline: r.duration(DeadlineVariable, defaultDeadline),
-		Observe:  r.flag(ObserveVariable),
-		Disable:  r.flag(DisableVariable),
+		Vendors:      PathList(Getenv(VendorsVariable)),
+		Log:          absolute(Getenv(LogVariable)),
+		Report:       absolute(Getenv(ReportVariable)),
+		Suppressions: Getenv(SuppressionsVariable),
+		Strict:       r.flag(StrictVariable),
+		Deadline:     r.duration(DeadlineVariable, defaultDeadline),
+		Observe:      r.flag(ObserveVariable),
+		Disable:      r.flag(DisableVariable),
 
 		ReclaimAtOnce: r.flag("OCL_PROXY_TEST_RECLAIM_AT_ONCE"),
 	}, r.complaints
+}
+
+// absolute keeps a path's meaning when the program changes its working directory.
+func absolute(path string) string {
+	if whole, err := filepath.Abs(path); err == nil && path != "" {
+		return whole
+	}
+	return path
 }
 
 // PathList splits a list like PATH, and leaves out empty entries.
