@@ -94,8 +94,9 @@ func TestExitWithWorkThatCannotFinish(t *testing.T) {
 				result := setup.SharingCxx().With(impatient).Run(t, withCout(t, stuckWork), name)
 				rig.RequireOwnEnding(t, result, "cout")
 				for _, line := range result.Log() {
-					if !strings.Contains(line, "300ms") {
-						t.Errorf("%q is not about the deadline", line)
+					// Some versions of PoCL cannot survive the failure of a user event, so their context is left alone.
+					if !strings.Contains(line, "300ms") && !strings.Contains(line, "user event that was never set") {
+						t.Errorf("%q is about neither the deadline nor the user event", line)
 					}
 				}
 			})
