@@ -28,8 +28,9 @@ $(EDGE): $(wildcard icd/edge/*) Makefile
 	$(COMPILE) -fPIC -shared -fvisibility=hidden -Wl,-z,nodelete -Wl,-z,now -Wl,-Bsymbolic \
 		-o $@ icd/edge/*.c -ldl -lpthread
 
+# Valgrind cannot read the DWARF that Go writes.
 $(CORE):
-	go build -trimpath -buildmode=c-shared -o $@ ./icd/core
+	go build -trimpath -buildmode=c-shared -ldflags=-w -o $@ ./icd/core
 	go run ./icd/tame $@
 	@rm -f $(@:.so=.h)
 

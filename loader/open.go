@@ -92,11 +92,11 @@ func listOf(list uintptr, subject ...uintptr) ([]uintptr, opencl.Status) {
 	ask := func(room, ids, count uintptr) {
 		status = opencl.Status(Invoke(list, append(slices.Clip(subject), room, ids, count)...))
 	}
-	count := withArray[uintptr](1, func(count uintptr) { ask(0, 0, count) })[0]
+	count := WithArray[uintptr](1, func(count uintptr) { ask(0, 0, count) })[0]
 	if status != opencl.Success || count == 0 {
 		return nil, status
 	}
-	ids := withArray[uintptr](count, func(ids uintptr) { ask(count, ids, 0) })
+	ids := WithArray[uintptr](count, func(ids uintptr) { ask(count, ids, 0) })
 	if status != opencl.Success {
 		return nil, status
 	}

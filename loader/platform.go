@@ -122,8 +122,8 @@ func (p *Platform) WaitForEvent(event uintptr) opencl.Status {
 	return p.call(s, opencl.WaitForEvents, nil, 1, s.place(event))
 }
 
-// withArray gives a call the address of a new array to write to, and returns the array.
-func withArray[T any](length uintptr, call func(address uintptr)) []T {
+// WithArray gives a call the address of a new array to write to, and returns the array.
+func WithArray[T any](length uintptr, call func(address uintptr)) []T {
 	values := make([]T, length)
 	lend(uintptr(unsafe.Pointer(&values[0])), call)
 	return values
@@ -150,7 +150,7 @@ func Values[T any](p *Platform, f opencl.Function, name opencl.Query, subject ..
 	if status != opencl.Success || length == 0 {
 		return nil, status
 	}
-	values := withArray[T](length, func(address uintptr) {
+	values := WithArray[T](length, func(address uintptr) {
 		status = p.Call(f, append(slices.Clip(subject), uintptr(name), length*unsafe.Sizeof(one), address, 0)...)
 	})
 	return values, status

@@ -1,7 +1,10 @@
 package registry
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"oclproxy.example/oclproxy/internal/opencl"
 )
@@ -11,7 +14,9 @@ type Description struct {
 	Handle Handle
 	Label  string
 	Serial uint32
-	MadeBy opencl.Function
+	// Made and Released are known in strict mode, and Made for a sample of objects otherwise.
+	Made, Released Stack
+	MadeBy         opencl.Function
 	// Kind is None if the object is no longer remembered.
 	Kind Kind
 }
@@ -27,7 +32,10 @@ func (d Description) String() string {
 // Describe copies what identifies an object.
 func (r *Registry) Describe(o *Object) Description {
 	serial := serialOf(o.state.Load())
-	return Description{Handle: r.handle(serial), Serial: uint32(serial), Kind: o.kind, MadeBy: o.madeBy, Label: o.label()}
+	return Description{
+		Handle: r.handle(serial), Serial: uint32(serial), Kind: o.kind, MadeBy: o.madeBy, Label: o.label(),
+		Made: loadStack(&o.made), Released: loadStack(&o.released),
+	}
 }
 
 // Problem is a way to misuse a handle.
@@ -50,19 +58,27 @@ type Fault struct {
 	Want    Kinds
 }
 
-func (f *Fault) Error() string {
-	o := f.Object
+func (f *Fault) Error() string { return f.describe(fmt.Sprintf("%#x", f.Object.Handle)) }
+
+// Repeatable is Error without the handle's value, which differs from run to run.
+func (f *Fault) Repeatable() string { return f.describe("") }
+
+func (f *Fault) describe(address string) string {
+	o, name, asides := f.Object, f.Object.String(), []string{address, "made by " + f.Object.MadeBy.String()}
+	if o.Kind == None {
+		name, asides = fmt.Sprintf("%v #%d", f.Want, o.Serial), asides[:1]
+	}
+	if aside := strings.TrimPrefix(strings.Join(asides, ", "), ", "); aside != "" {
+		name += " (" + aside + ")"
+	}
 	switch {
 	case f.Problem == NotAHandle:
-		return fmt.Sprintf("%#x is not the handle of any %v", o.Handle, f.Want)
+		return fmt.Sprintf("%s is not the handle of any %v", cmp.Or(address, "the value"), f.Want)
 	case o.Kind == None:
-		return fmt.Sprintf("%v #%d (%#x) was released earlier", f.Want, o.Serial, o.Handle)
-	}
-	name := fmt.Sprintf("%v (%#x, made by %v)", o, o.Handle, o.MadeBy)
-	switch f.Problem {
-	case ExtraRelease:
+		return name + " was released earlier"
+	case f.Problem == ExtraRelease:
 		return name + " was already released, and lives on only for what still needs it"
-	case WrongKind:
+	case f.Problem == WrongKind:
 		return fmt.Sprintf("%s is no %v", name, f.Want)
 	default:
 		return name + " was already released"
@@ -80,6 +96,9 @@ func (r *Registry) missing(h Handle, want Kinds) *Fault {
 	defer r.mu.Unlock()
 	if o := r.bornLocked(r.serial(h)); o != nil && r.Handle(o) == h {
 		fault.Object = r.Describe(o)
+	}
+	if i := slices.IndexFunc(r.deadRecords, func(d Description) bool { return d.Handle == h }); i >= 0 {
+		fault.Object = r.deadRecords[i]
 	}
 	return fault
 }

@@ -14,6 +14,7 @@ type Spec struct {
 	MadeBy  opencl.Function
 	Vendor  Vendor
 	Size    uint64
+	Made    Stack
 	// Parent and Others are what the new object holds. The Caller must hold them or have marked them.
 	Parent *Object
 	Others []*Object
@@ -45,7 +46,7 @@ func (c *Caller) Create(spec *Spec) (Handle, error) {
 	c.reserved = c.reserved[1:]
 	h := c.registry.handle(serial)
 
-	o.edgeKind = spec.Kind
+	o.edgeKind, o.made, o.released = spec.Kind, spec.Made, 0
 	if spec.Kind == UserEvent {
 		o.edgeKind = None // the core must see which ones commands wait for
 	}

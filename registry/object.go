@@ -37,10 +37,10 @@ type Object struct {
 	madeBy opencl.Function
 	kind   Kind
 	// edgeKind is the kind, or None to send every call on the object to the core.
-	edgeKind Kind `edge:"kind"`
-	traits   Traits
-	runtime  Runtime `edge:"runtime"`
-	_        [8]byte
+	edgeKind       Kind `edge:"kind"`
+	traits         Traits
+	runtime        Runtime `edge:"runtime"`
+	made, released Stack
 }
 
 const (
@@ -63,11 +63,12 @@ type details struct {
 	freed   atomic.Bool
 	revival *revival
 
-	mu     sync.Mutex // guards the rest
-	label  string
-	others map[*Object]struct{} // parents besides Object.parent
-	order  []*Object            // the same, oldest first, so that plans are repeatable
-	parts  map[Vendor][]Handle  // one address can be mapped many times
+	mu      sync.Mutex // guards the rest
+	label   string
+	others  map[*Object]struct{} // parents besides Object.parent
+	order   []*Object            // the same, oldest first, so that plans are repeatable
+	parts   map[Vendor][]Handle  // one address can be mapped many times
+	history []Counting
 	// launches has the noted arguments of each launch in a command buffer. Those that can change are under their command.
 	launches map[Handle][]Handle
 }

@@ -36,13 +36,30 @@ func (o *Object) TakePart(vendor Vendor) Handle {
 	return same[0]
 }
 
-func (d *details) takeParts() []Handle {
+// Parts lists a memory object's mappings, or a command buffer's commands, oldest first.
+func (o *Object) Parts() []Handle {
+	d := o.details.Load()
+	if d == nil {
+		return nil
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.parts == nil {
+	return d.partsLocked()
+}
+
+func (d *details) partsLocked() []Handle {
+	if len(d.parts) == 0 {
 		return nil
 	}
 	all := slices.Concat(slices.Collect(maps.Values(d.parts))...)
+	slices.Sort(all)
+	return all
+}
+
+func (d *details) takeParts() []Handle {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	all := d.partsLocked()
 	d.parts = nil
 	return all
 }

@@ -23,6 +23,7 @@ type shapeKey struct {
 	Facts
 	madeBy  opencl.Function
 	runtime Runtime
+	made    Stack
 }
 
 type shape struct {
@@ -135,11 +136,11 @@ func (c *Caller) recordLocked(event *Finished) bool {
 func (c *Caller) shapeLocked(event *Object, facts Facts) (uint32, error) {
 	r, a := c.registry, &c.registry.archive
 	facts.Queue, facts.Context, facts.Times = r.Handle(event.parent), r.Handle(event.Context()), Times{}
-	key := shapeKey{facts, event.madeBy, event.runtime}
+	key := shapeKey{facts, event.madeBy, event.runtime, loadStack(&event.made)}
 	if index, known := a.byKey[key]; known {
 		return index, nil
 	}
-	anchor, err := c.Create(&Spec{Kind: Records, Runtime: key.runtime, MadeBy: key.madeBy, Parent: event.parent})
+	anchor, err := c.Create(&Spec{Kind: Records, Runtime: key.runtime, MadeBy: key.madeBy, Made: key.made, Parent: event.parent})
 	if err != nil {
 		return 0, err
 	}
@@ -186,7 +187,7 @@ func (c *Caller) findOrRevive(serial uint32) (o *Object, isNew bool, spare *Obje
 	}
 	o = &Object{
 		kind: Event, traits: Reclaimed | anchor.traits&Inherited, runtime: s.runtime, madeBy: s.madeBy,
-		parent: anchor, count: found.count,
+		made: s.made, parent: anchor, count: found.count,
 	}
 	d := &details{label: found.label, revival: &revival{s.Facts, found.shape}}
 	d.revival.facts.Times = found.times
@@ -207,6 +208,7 @@ func (c *Caller) forgetRecord(o *Object) {
 	delete(a.revived, serial)
 	r.mu.Lock()
 	r.pages.remove(serial, func(found record) bool { return found.serial == serial })
+	r.deadRecords = append(r.deadRecords[max(0, len(r.deadRecords)-defaultRemembered):], r.Describe(o))
 	r.mu.Unlock()
 	anchor := a.lessenLocked(index)
 	a.mu.Unlock()
@@ -272,7 +274,7 @@ func (c *Caller) Unanchor() bool {
 		if held = append(held, anchor); anchor.parent == nil || anchor.parent.Count() > 0 || anchor.Count() == 0 {
 			continue
 		}
-		spec := Spec{Kind: Records, Runtime: s.runtime, MadeBy: s.madeBy}
+		spec := Spec{Kind: Records, Runtime: s.runtime, MadeBy: s.madeBy, Made: s.made}
 		if context := anchor.Context(); context.Count() > 0 {
 			spec.Parent = context
 		}

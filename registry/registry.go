@@ -60,7 +60,9 @@ type Registry struct {
 	allocator
 	deferred []*Object // each with one hold, kept for a call in flight
 	aging    []Handle  // unreleased events, oldest first
-	pages    pages
+	// deadRecords describes the reclaimed events that died last.
+	deadRecords []Description
+	pages       pages
 
 	archive archive
 	awaited atomic.Int64 // user events

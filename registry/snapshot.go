@@ -11,54 +11,100 @@ type Node struct {
 	// Parent is what the object was made from, and Others what else it holds. Context is zero for a device.
 	Parent, Context Handle
 	Others          []Handle
+	History         []Counting
+	Vendor          Vendor
 	Size            uint64
 	// Records is how many reclaimed events the node stands for, besides those that are nodes of their own.
-	Records   int
-	Count     uint32
-	Work      Work
+	Records int
+	// LastEvent and Work are a queue's.
 	LastEvent Handle
-	Vendor    Vendor
+	Work      Work
+	Count     uint32
 	Traits    Traits
 }
 
 // Snapshot copies the graph, less platforms and root devices, in an order that depends only on the calls made so far.
 // While other threads are at work, a node may name a parent that is missing.
 func (r *Registry) Snapshot() []Node {
-	a := &r.archive
-	a.mu.Lock()
-	defer a.mu.Unlock()
+	nodes, records := r.archiveNodes()
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	records := map[Handle]int{}
-	for _, s := range a.shapes {
-		records[s.anchor] = s.records
-	}
-	nodes := make([]Node, 0, r.taken)
-	for _, serial := range slices.Sorted(maps.Keys(a.revived)) {
-		nodes = append(nodes, r.node(a.revived[serial]))
-		records[a.shapes[a.revived[serial].details.Load().revival.shape].anchor]--
-	}
-	for o := range r.liveLocked {
-		if !Permanent.Has(o.kind) {
-			node := r.node(o)
-			if o.kind == Records {
-				node.Records = records[node.Handle]
-			}
-			nodes = append(nodes, node)
+	expected := int(r.taken)
+	r.mu.Unlock()
+	revived := len(nodes)
+	nodes = slices.Grow(nodes, expected)
+	r.eachLive(func() { nodes = nodes[:revived] }, func(o *Object) {
+		if Permanent.Has(o.kind) {
+			return
 		}
-	}
+		if nodes = append(nodes, r.Node(o)); o.kind == Records {
+			nodes[len(nodes)-1].Records = records[r.Handle(o)]
+		}
+	})
 	return nodes
 }
 
-func (r *Registry) liveLocked(yield func(*Object) bool) {
-	for slot := range r.directory.Load().size() {
-		if o := r.bornLocked(slot); o != nil && holdsOf(o.state.Load()) >= 0 && !yield(o) {
-			return
+// archiveNodes gives the revived events, and how many other records each anchor stands for.
+func (r *Registry) archiveNodes() (revived []Node, records map[Handle]int) {
+	a := &r.archive
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	records = map[Handle]int{}
+	for _, s := range a.shapes {
+		records[s.anchor] = s.records
+	}
+	for _, serial := range slices.Sorted(maps.Keys(a.revived)) {
+		o := a.revived[serial]
+		revived = append(revived, r.Node(o))
+		records[a.shapes[o.details.Load().revival.shape].anchor]--
+	}
+	return revived, records
+}
+
+// Census counts the live objects of each kind. Reclaimed events count as events.
+func (r *Registry) Census() map[Kind]int {
+	var counts [ProfilingBuffer]int
+	r.eachLive(func() { clear(counts[:]) }, func(o *Object) { counts[o.kind]++ })
+	r.mu.Lock()
+	counts[Event] += int(r.pages.count)
+	r.mu.Unlock()
+	census := map[Kind]int{}
+	for kind, count := range counts {
+		if count > 0 && !Permanent.Has(Kind(kind)) && Kind(kind) != Records {
+			census[Kind(kind)] = count
+		}
+	}
+	return census
+}
+
+// eachLive visits each live object under the lock, which keeps it from being reused. It lets other threads in between
+// stretches, and starts again if the directory has grown.
+func (r *Registry) eachLive(restart func(), visit func(*Object)) {
+	const stretch = 4096
+	stretchOf := func(d *directory, from uint64) (current bool) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if r.directory.Load() != d {
+			return false
+		}
+		for slot := from; slot < min(from+stretch, d.size()); slot++ {
+			if o := r.bornLocked(slot); o != nil && holdsOf(o.state.Load()) >= 0 {
+				visit(o)
+			}
+		}
+		return true
+	}
+	for d, from := r.directory.Load(), uint64(0); from < d.size(); {
+		if stretchOf(d, from) {
+			from += stretch
+		} else {
+			restart()
+			d, from = r.directory.Load(), 0
 		}
 	}
 }
 
-func (r *Registry) node(o *Object) Node {
+// Node copies an object.
+func (r *Registry) Node(o *Object) Node {
 	node := Node{Description: r.Describe(o), Vendor: o.vendor, Size: o.size, Count: o.Count(), Traits: o.traits}
 	if o.parent != nil {
 		node.Parent = r.Handle(o.parent)
@@ -69,20 +115,18 @@ func (r *Registry) node(o *Object) Node {
 	for _, other := range o.Others() {
 		node.Others = append(node.Others, r.Handle(other))
 	}
-	if o.kind == Queue {
+	if node.History = o.history(); o.kind == Queue {
 		node.Work, node.LastEvent = o.Notes().Work(), o.Notes().LastEvent()
 	}
 	return node
 }
 
 // Search goes through every object for the one that the driver knows by this name. It gives zero if there is none.
-func (r *Registry) Search(runtime Runtime, vendor Vendor, kinds Kinds) Handle {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for o := range r.liveLocked {
+func (r *Registry) Search(runtime Runtime, vendor Vendor, kinds Kinds) (found Handle) {
+	r.eachLive(func() {}, func(o *Object) {
 		if o.vendor == vendor && o.runtime == runtime && kinds.Has(o.kind) {
-			return r.Handle(o)
+			found = r.Handle(o)
 		}
-	}
-	return 0
+	})
+	return found
 }

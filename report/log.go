@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"oclproxy.example/oclproxy/internal/opencl"
 	"oclproxy.example/oclproxy/internal/settings"
 )
 
@@ -27,6 +26,9 @@ func NewLog(write func(line string)) *Log { return &Log{write: write} }
 func (l *Log) Printf(format string, args ...any) {
 	l.write(Printable(fmt.Sprintf(format, args...)))
 }
+
+// Block logs text that is Printable already, line by line, in one piece.
+func (l *Log) Block(text string) { l.write(text) }
 
 // Once logs a message unless it has been logged already.
 func (l *Log) Once(format string, args ...any) {
@@ -67,25 +69,6 @@ type Site interface {
 	// Key is the same for the same place.
 	Key() uintptr
 	String() string
-}
-
-// Refusal is a call that the proxy kept from the driver.
-type Refusal struct {
-	Call   opencl.Function
-	Status opencl.Status
-	Cause  error
-}
-
-// Refused logs a refusal, once for each call site and status.
-func (l *Log) Refused(r Refusal, site Site) {
-	key := struct {
-		call   opencl.Function
-		status opencl.Status
-		site   uintptr
-	}{call: r.Call, status: r.Status, site: site.Key()}
-	if l.first(key) {
-		l.Printf("%v: %v; refused with %v, called from %v", r.Call, r.Cause, r.Status, site)
-	}
 }
 
 // Destination gives the writer for a Log that goes to a file, or to standard error if the path is empty.

@@ -170,6 +170,17 @@ func childrenFirst(nodes []registry.Node) []*registry.Node {
 // Empty reports whether there is nothing to do.
 func (p Plan) Empty() bool { return len(p.Groups)+len(p.Devices) == 0 }
 
+// Steps yields the steps that a run would take, group after group.
+func (p Plan) Steps(yield func(Step) bool) {
+	for _, group := range append(slices.Clip(p.Groups), Group{Steps: p.Devices}) {
+		for i := 0; i < len(group.Steps) && group.Hazard == ""; i++ {
+			if !yield(group.Steps[i]) {
+				return
+			}
+		}
+	}
+}
+
 func (p Plan) String() string {
 	var text strings.Builder
 	list := func(steps []Step) {

@@ -65,7 +65,10 @@ func (o Outcome) Idle() bool {
 }
 
 // Plan gives what Run would do now.
-func (t *Teardown) Plan() Plan {
+func (t *Teardown) Plan() Plan { return NewPlan(t.Nodes(), t.Occasion) }
+
+// Nodes gives what there is to tear down.
+func (t *Teardown) Nodes() []registry.Node {
 	nodes := t.Registry.Snapshot()
 	nodes = slices.DeleteFunc(nodes, func(node registry.Node) bool {
 		return node.Traits&registry.Inherited != 0 || t.Includes != nil && !t.Includes(node.Context, node.Handle)
@@ -75,7 +78,7 @@ func (t *Teardown) Plan() Plan {
 			nodes[i].Work = registry.Commands | registry.HostAccess
 		}
 	}
-	return NewPlan(nodes, t.Occasion)
+	return nodes
 }
 
 // Calls in flight and callbacks can make objects after a plan is made. Each pass picks up what the last one missed.

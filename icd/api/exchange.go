@@ -55,7 +55,7 @@ const (
 	StageCallback
 	StageUnload
 	// StageExitHeard comes before any exit handler of the runtime, StageExit after all that the program has, and
-	// StageExited after the runtime's.
+	// StageExited after the runtime's. The result of StageExit is zero, or a status to exit with instead.
 	StageExitHeard
 	StageExit
 	StageExited
@@ -112,12 +112,13 @@ type Edge struct {
 	// Callbacks are what drivers call, by the number of arguments.
 	Callbacks [5]uintptr `edge:"callbacks"`
 	// OnUnload, OnExitHeard and OnExited are exit handlers that enter those stages.
-	// AtExit and AtQuickExit stand in for __cxa_atexit and __cxa_at_quick_exit.
-	OnUnload    uintptr `edge:"on_unload"`
-	OnExitHeard uintptr `edge:"on_exit_heard"`
-	OnExited    uintptr `edge:"on_exited"`
-	AtExit      uintptr `edge:"at_exit"`
-	AtQuickExit uintptr `edge:"at_quick_exit"`
+	// The rest stand in for __cxa_atexit, in the program and in a runtime, and for __cxa_at_quick_exit.
+	OnUnload      uintptr `edge:"on_unload"`
+	OnExitHeard   uintptr `edge:"on_exit_heard"`
+	OnExited      uintptr `edge:"on_exited"`
+	AtExit        uintptr `edge:"at_exit"`
+	AtRuntimeExit uintptr `edge:"at_runtime_exit"`
+	AtQuickExit   uintptr `edge:"at_quick_exit"`
 	// Targets has the vendors' functions, by runtime. The core fills in each at its first use.
 	Targets [MaxRuntimes][MaxFunctions]atomic.Uintptr `edge:"targets"`
 }

@@ -13,6 +13,14 @@ import (
 
 // begin takes a call that the edge could not carry.
 func (f *frame) begin() {
+	if proxy.Settings.Strict && f.fn.OnlyCounts() {
+		f.trace((*frame).admit)
+		return
+	}
+	f.admit()
+}
+
+func (f *frame) admit() {
 	if f.fn.Is(api.Retains|api.Releases) && edge.Gate.Load() == api.GateOpen {
 		f.countReference()
 		return
@@ -149,8 +157,10 @@ func (f *frame) countReference() {
 	case err != nil:
 	case o.Is(registry.Inherited):
 	case f.fn.Is(api.Retains):
+		f.noteCounting(o)
 		f.caller.Retain(o)
 	default:
+		f.noteCounting(o)
 		if err = f.caller.Release(o); err == nil {
 			f.released(o)
 			return

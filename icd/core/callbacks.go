@@ -181,6 +181,9 @@ func (f *frame) prepareLink(cb *callback) {
 		default:
 			f.Result = uintptr(cb.subject)
 		}
+		if f.Result != 0 {
+			f.thread.noteCreation(cb.subject)
+		}
 	})
 }
 

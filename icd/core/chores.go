@@ -8,19 +8,28 @@ import (
 	"oclproxy.example/oclproxy/report"
 )
 
-// noteCreation chooses the objects whose call sites are worth a stack trace.
+// noteCreation chooses the objects whose stacks are worth a trace: all of them in strict mode, and otherwise a sample.
 func (t *thread) noteCreation(h registry.Handle) {
-	if t.untilSample--; t.untilSample <= 0 {
+	if t.untilSample--; t.untilSample > 0 {
+		return
+	}
+	if t.traced = append(t.traced, h); !proxy.Settings.Strict {
 		t.untilSample, t.sampled = report.NextSample(), h
 	}
 }
 
 func (t *thread) hasChores() bool {
-	return t.sampled != 0 || t.caller.Overdue() || proxy.Settings.ReclaimAtOnce
+	return len(t.traced) > 0 || t.caller.Overdue() || proxy.Settings.ReclaimAtOnce
 }
 
 // doChores comes just before a call returns to the program.
 func (t *thread) doChores(c *api.Call) {
+	if len(t.traced) > 0 {
+		f := t.push(c)
+		f.outcome = c.Result
+		f.trace((*frame).noteBirthplace)
+		return
+	}
 	switch inCallback := t.caller.Depth() > 1 || c.Function == 0; {
 	case proxy.Settings.Observe || edge.Gate.Load() != api.GateOpen:
 	case inCallback && t.caller.Overdue():
@@ -32,17 +41,19 @@ func (t *thread) doChores(c *api.Call) {
 	case t.caller.Overdue():
 		proxy.Reclaimer.Old(t.caller)
 	}
-	if t.sampled == 0 {
-		return
-	}
-	sampled, result := t.sampled, c.Result
-	t.sampled = 0
-	t.push(c).locate(func(f *frame, site callSite) {
-		if o, err := f.hold(uintptr(sampled), registry.AnyKind); err == nil {
-			proxy.Growth.Sample(proxy.Registry.Describe(o), site)
+}
+
+func (f *frame) noteBirthplace() {
+	t := f.thread
+	for _, h := range t.traced {
+		if o, err := f.hold(uintptr(h), registry.AnyKind); err == nil {
+			if o.SetMade(f.stack); h == t.sampled {
+				proxy.Growth.Sample(proxy.Registry.Describe(o), proxy.Recorder.Stacks.Site(f.stack))
+			}
 		}
-		f.conclude(result)
-	})
+	}
+	t.traced = t.traced[:0]
+	f.conclude(f.outcome)
 }
 
 // within gives a result that comes in time, or false.

@@ -124,6 +124,8 @@ func (f *frame) adoptListed(kind registry.Kind, parent *registry.Object, vendor 
 	h, err := proxy.Adopt(f.caller, &registry.Spec{Kind: kind, Runtime: f.runtime, MadeBy: f.fn.ID, Vendor: vendor, Parent: parent})
 	if err != nil {
 		f.Result = outOfHandles(f.Call, err)
+		return 0
 	}
+	f.thread.noteCreation(h)
 	return h
 }

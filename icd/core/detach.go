@@ -58,9 +58,8 @@ func (c *closure) wait() {
 }
 
 // tearDown logs what it could not do. The caller has the gate's turn.
-func tearDown(occasion teardown.Occasion, includes func(context, object registry.Handle) bool) teardown.Outcome {
-	t := proxy.Teardown(occasion)
-	t.Includes, t.Settle = includes, settleCallbacks
+func tearDown(t *teardown.Teardown) teardown.Outcome {
+	t.Settle = settleCallbacks
 	outcome := t.Run()
 	if !exitState.begun.Load() {
 		proxy.Registry.Purge()
@@ -81,12 +80,12 @@ func (f *frame) detach() uintptr {
 		return failure(f.Call, opencl.InvalidOperation)
 	}
 	var only registry.Handle
-	var includes func(context, object registry.Handle) bool
+	t := proxy.Teardown(teardown.Detach)
 	if f.fn.ID == opencl.DetachContextOCLPROXY {
 		if only = registry.Handle(f.Args[0]); only == 0 {
 			return failure(f.Call, opencl.InvalidContext)
 		}
-		includes = func(context, _ registry.Handle) bool { return context == only }
+		t.Includes = func(context, _ registry.Handle) bool { return context == only }
 	}
 	f.letGo()
 	gate.turn.Lock()
@@ -95,7 +94,7 @@ func (f *frame) detach() uintptr {
 		return 0
 	}
 	defer closeGate(only)()
-	if len(tearDown(teardown.Detach, includes).Failures) > 0 {
+	if len(tearDown(t).Failures) > 0 {
 		return failure(f.Call, opencl.OutOfResources)
 	}
 	return 0

@@ -31,8 +31,13 @@ func exitHeard() {
 	}
 }
 
-// exit comes after the program's last destructor. It tears down, and lets the runtime end if that is safe.
-func exit(c *registry.Caller, status int32) {
+// exit comes after the program's last destructor. It tears down, reports, and lets the runtime end if that is safe.
+// It gives the status to exit with.
+func exit(c *registry.Caller, status int) int {
+	t := proxy.Teardown(teardown.Departure)
+	if !edge.HoldsExit {
+		return proxy.End(proxy.Survey(t), status)
+	}
 	deadline := proxy.Settings.Deadline
 	gate.turn.Lock()
 	closeGate(0)
@@ -44,7 +49,8 @@ func exit(c *registry.Caller, status int32) {
 
 	ctx, cancel := context.WithTimeout(context.Background(), deadline)
 	defer cancel()
-	idle := !proxy.Log.Broken() && inTime(ctx, noteIdleQueues) && tearDown(teardown.Departure, nil).Idle()
+	left := make(chan []registry.Node, 2)
+	idle := !proxy.Log.Broken() && inTime(ctx, func() { left <- proxy.Survey(t) }) && tearDown(t).Idle()
 	gate.turn.Unlock()
 	idle = idle && !proxy.MayUseHostMemory(0) &&
 		teardown.Await(ctx, func() bool {
@@ -52,10 +58,13 @@ func exit(c *registry.Caller, status int32) {
 		})
 	exitHeard()
 	exitState.tornDown.Store(true)
-	if !idle {
+	if len(left) == 0 {
+		left <- nil
+	}
+	if status = proxy.End(<-left, status); !idle {
 		// Something may still use what the runtime's handlers would destroy, so they never run.
 		flushStreams()
-		return
+		return status
 	}
 	exitState.watchdog = time.AfterFunc(deadline, func() {
 		proxy.Log.Printf("the runtime is stuck in its own exit handlers after %v; ending the process", deadline)
@@ -65,9 +74,10 @@ func exit(c *registry.Caller, status int32) {
 			flushStreams()
 			loader.Invoke(linker.Symbol("fcloseall")) // unlike fflush, it does not wait for a thread that is reading
 		})
-		unix.Exit(int(status))
+		unix.Exit(status)
 	})
 	process.runtime.LetGo(edge.OnExited)
+	return status
 }
 
 func exited() { exitState.watchdog.Stop() }
@@ -86,24 +96,6 @@ func inTime(ctx context.Context, work func()) bool {
 	case <-ctx.Done():
 		return false
 	}
-}
-
-// noteIdleQueues asks whether each queue's last command has ended, which the program may never have waited for.
-func noteIdleQueues() {
-	c := proxy.Registry.Join()
-	defer c.Leave()
-	for _, node := range proxy.Registry.Snapshot() {
-		if node.LastEvent == 0 {
-			continue
-		}
-		if event := c.HoldUnpacked(node.LastEvent); event != nil {
-			if proxy.HasEnded(event) {
-				proxy.Registry.NoteEnded(event)
-			}
-			c.Drop(event)
-		}
-	}
-	proxy.ReleaseRemains(c)
 }
 
 // flushStreams flushes C++'s standard output and log. The last module that uses them does so as it ends, and that may

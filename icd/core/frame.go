@@ -17,6 +17,9 @@ type frame struct {
 	caller *registry.Caller
 	fn     *api.Function
 	then   func(*frame)
+	// stack is zero until the call has been traced.
+	stack      registry.Stack
+	afterTrace func(*frame)
 
 	// first is the object that decides the runtime. It is one of held.
 	first   *registry.Object
@@ -45,7 +48,7 @@ func (t *thread) push(c *api.Call) *frame {
 	}
 	f := t.frames[t.depth]
 	t.depth++
-	f.Call, f.fn, f.remedy = c, &api.Functions[c.Function], wiring.ReclaimEvents
+	f.Call, f.fn, f.remedy, f.stack = c, &api.Functions[c.Function], wiring.ReclaimEvents, 0
 	return f
 }
 

@@ -8,6 +8,7 @@ import (
 	"oclproxy.example/oclproxy/icd/api"
 	"oclproxy.example/oclproxy/icd/exitlist"
 	"oclproxy.example/oclproxy/icd/linker"
+	"oclproxy.example/oclproxy/icd/python"
 	"oclproxy.example/oclproxy/internal/foreign"
 	"oclproxy.example/oclproxy/internal/opencl"
 	"oclproxy.example/oclproxy/internal/settings"
@@ -65,9 +66,10 @@ func start(c *api.Call) {
 
 	proxy = wiring.New(chosen, log, handles.options(), open)
 	proxy.Platforms, proxy.BeforeContextRelease = process.platforms, forgetErrorCallback
+	interpreter = python.Find()
 	edge.HoldsExit = !chosen.Observe && !chosen.Disable
 	if edge.HoldsExit {
-		hooks := exitlist.Hooks{Heard: edge.OnExitHeard, AtExit: edge.AtExit, AtQuickExit: edge.AtQuickExit}
+		hooks := exitlist.Hooks{Heard: edge.OnExitHeard, AtExit: edge.AtExit, AtRuntimeExit: edge.AtRuntimeExit, AtQuickExit: edge.AtQuickExit}
 		process.runtime = exitlist.NewRuntime(hooks, parentRuntime)
 	}
 	edge.Core, edge.Registry = uintptr(unsafe.Pointer(&process)), uintptr(unsafe.Pointer(proxy.Registry))

@@ -1,10 +1,6 @@
 package main
 
 import (
-	"slices"
-
-	"oclproxy.example/oclproxy/icd/api"
-	"oclproxy.example/oclproxy/icd/linker"
 	"oclproxy.example/oclproxy/internal/opencl"
 	"oclproxy.example/oclproxy/report"
 )
@@ -15,39 +11,14 @@ type refusal struct {
 	cause  error
 }
 
-// refuse ends the call with an error, and logs where it came from.
+// refuse ends the call with an error, and records where it came from.
 func (f *frame) refuse(refused *refusal) {
 	if refused.cause == nil {
 		f.fail(refused.status)
 		return
 	}
-	f.locate(func(f *frame, site callSite) {
-		proxy.Log.Refused(report.Refusal{Call: f.fn.ID, Status: refused.status, Cause: refused.cause}, site)
+	f.trace(func(f *frame) {
+		proxy.Recorder.Refused(report.Refusal{Call: f.fn.ID, Status: refused.status, Cause: refused.cause, Stack: f.stack})
 		f.fail(refused.status)
 	})
-}
-
-// locate finds where the program made the call, and goes on from there.
-func (f *frame) locate(then func(*frame, callSite)) {
-	if inProgram(f.Site) {
-		then(f, callSite(f.Site))
-		return
-	}
-	f.Next, f.then = api.NextTrace, func(f *frame) {
-		frames, site := f.Frames[:f.Result], f.Site
-		if i := slices.IndexFunc(frames, inProgram); i >= 0 {
-			site = frames[i]
-		}
-		then(f, callSite(site))
-	}
-}
-
-// callSite is a return address in the program.
-type callSite uintptr
-
-func (s callSite) Key() uintptr { return uintptr(s) }
-
-// String names the call instruction, which lies just before the return address.
-func (s callSite) String() string {
-	return linker.Containing(linker.Modules(), uintptr(s)).Describe(uintptr(s) - 1)
 }

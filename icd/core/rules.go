@@ -1,7 +1,7 @@
 package main
 
 import (
-	"fmt"
+	"errors"
 
 	"oclproxy.example/oclproxy/icd/api"
 	"oclproxy.example/oclproxy/internal/foreign"
@@ -62,8 +62,10 @@ func (f *frame) prepareFree() *refusal {
 	address := registry.Vendor(f.arg(api.Freed))
 	// An allocation that a buffer is built on is freed when the buffer has gone.
 	if taken := proxy.TakeAllocation(f.runtime, address); taken != nil {
-		if o, err := f.hold(uintptr(taken.Handle), registry.Allocations); err == nil && f.caller.FreeAtDeath(o) {
-			return &refusal{status: opencl.Success}
+		if o, err := f.hold(uintptr(taken.Handle), registry.Allocations); err == nil {
+			if f.noteCounting(o); f.caller.FreeAtDeath(o) {
+				return &refusal{status: opencl.Success}
+			}
 		}
 		proxy.ReturnAllocation(taken)
 	}
@@ -94,7 +96,7 @@ func (f *frame) takeAllocations(addresses []registry.Vendor) *refusal {
 			if f.first.Is(registry.Inherited) {
 				return &refusal{status: opencl.Success}
 			}
-			return &refusal{opencl.InvalidValue, fmt.Errorf("the allocation at %#x was already freed, or never made", address)}
+			return &refusal{opencl.InvalidValue, errors.New("the allocation was already freed, or never made")}
 		}
 	}
 	f.after(func() {

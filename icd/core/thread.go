@@ -19,7 +19,8 @@ type thread struct {
 	frames []*frame // the first depth are calls in flight, innermost last
 	depth  int
 	exits  bool
-	// sampled is a new object whose call site is wanted.
+	// traced has the new objects whose stack is wanted, and sampled is the one that stands for many.
+	traced      []registry.Handle
 	sampled     registry.Handle
 	untilSample int
 	_           [64]byte // keeps two threads' states off one cache line
@@ -56,7 +57,10 @@ func join() (caller *registry.Caller) {
 		return caller
 	}
 	known = append(slices.Clone(known), make([]*thread, max(0, caller.ID()+1-len(known)))...)
-	known[caller.ID()] = &thread{caller: caller, untilSample: report.NextSample()}
+	known[caller.ID()] = &thread{caller: caller}
+	if !proxy.Settings.Strict {
+		known[caller.ID()].untilSample = report.NextSample()
+	}
 	threads.byID.Store(&known)
 	if threads.count++; runtime.GOMAXPROCS(0) < min(threads.count+spareProcessors, mostProcessors) {
 		runtime.GOMAXPROCS(min(2*threads.count+spareProcessors, mostProcessors))
@@ -141,7 +145,10 @@ func (t *thread) processEvent(c *api.Call) {
 		t.exits = true
 		exitHeard()
 	case api.StageExit:
-		exit(t.caller, int32(c.Args[0]))
+		status := int(int32(c.Args[0]))
+		if wanted := exit(t.caller, status); wanted != status {
+			c.Result = uintptr(wanted)
+		}
 	case api.StageExited:
 		exited()
 	}

@@ -2,9 +2,7 @@ package main
 
 import (
 	"slices"
-	"strings"
 	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"oclproxy.example/oclproxy/icd/exitlist"
@@ -16,42 +14,19 @@ import (
 
 // loaders has the modules that have asked the proxy for platforms and are still loaded.
 var loaders struct {
-	mu      sync.Mutex // guards changes
-	present atomic.Pointer[[]linker.Module]
-	edge    linker.Module
-}
-
-func presentLoaders() []linker.Module {
-	if present := loaders.present.Load(); present != nil {
-		return *present
-	}
-	return nil
-}
-
-// inProgram is false for an address in the proxy or in an OpenCL loader that is a library of its own.
-func inProgram(address uintptr) bool {
-	present := presentLoaders()
-	if len(present) > 0 && loaders.edge.Contains(address) {
-		return false
-	}
-	return !strings.HasPrefix(linker.Containing(present, address).Name(), "libOpenCL.")
+	mu      sync.Mutex // guards present
+	present []linker.ID
 }
 
 // noteLoader asks to hear when the module at an address is unloaded. No loader tells its drivers.
 func noteLoader(address uintptr) {
-	modules := linker.Modules()
-	module := linker.Containing(modules, address)
+	module := linker.Containing(linker.Modules(), address)
 	loaders.mu.Lock()
 	defer loaders.mu.Unlock()
-	present := presentLoaders()
-	if !module.Contains(address) || slices.ContainsFunc(present, func(m linker.Module) bool { return m.ID == module.ID }) {
+	if !module.Contains(address) || slices.Contains(loaders.present, module.ID) {
 		return
 	}
-	if loaders.present.Load() == nil {
-		loaders.edge = linker.Containing(modules, edge.Dispatch)
-	}
-	present = append(slices.Clip(present), module)
-	loaders.present.Store(&present)
+	loaders.present = append(loaders.present, module.ID)
 	host := loader.Host(module.Path)
 	process.host.Store(&host)
 	if !edge.HoldsExit || module.Path == "" {
@@ -71,10 +46,9 @@ func noteLoader(address uintptr) {
 func loaderClosing(base uintptr) {
 	loaders.mu.Lock()
 	defer loaders.mu.Unlock()
-	before := presentLoaders()
-	left := slices.DeleteFunc(slices.Clone(before), func(m linker.Module) bool { return m.Base == base })
-	loaders.present.Store(&left)
-	if len(left) > 0 || len(before) == 0 {
+	before := len(loaders.present)
+	loaders.present = slices.DeleteFunc(loaders.present, func(id linker.ID) bool { return id.Base == base })
+	if len(loaders.present) > 0 || before == 0 {
 		return
 	}
 	existed := map[registry.Handle]bool{}
@@ -101,7 +75,9 @@ func loaderClosing(base uintptr) {
 		}
 		gate.turn.Lock()
 		defer gate.turn.Unlock()
-		noteIdleQueues()
-		tearDown(teardown.Departure, func(context, object registry.Handle) bool { return existed[context] || existed[object] })
+		t := proxy.Teardown(teardown.Departure)
+		t.Includes = func(context, object registry.Handle) bool { return existed[context] || existed[object] }
+		proxy.Survey(t)
+		tearDown(t)
 	})
 }

@@ -81,6 +81,7 @@ struct edge {
     word on_exit_heard;
     word on_exited;
     word at_exit;
+    word at_runtime_exit;
     word at_quick_exit;
     word targets[64][512];
 };

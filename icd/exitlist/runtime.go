@@ -12,8 +12,8 @@ import (
 type Hooks struct {
 	// Heard is an exit handler that calls Hold. AtExit is __cxa_atexit, but registers Heard after each handler.
 	Heard, AtExit uintptr
-	// AtQuickExit does the like for __cxa_at_quick_exit.
-	AtQuickExit uintptr
+	// AtRuntimeExit is AtExit until exit is heard. AtQuickExit stands in for __cxa_at_quick_exit.
+	AtRuntimeExit, AtQuickExit uintptr
 }
 
 // Runtime knows which modules belong to the vendors' runtimes: those that appear during a call that may load some,
@@ -112,14 +112,12 @@ func (r *Runtime) Vendor(address uintptr) {
 	r.listen()
 }
 
-func isLoader(name string) bool { return strings.HasPrefix(name, "libOpenCL.") }
-
 func isLibc(name string) bool { return strings.HasPrefix(name, "libc.so") }
 
 // belongsToHost is true of what must end in its own time, whoever needs it.
 func belongsToHost(m linker.Module) bool {
 	name := m.Name()
-	return m.Path == "" || isLibc(name) || isLoader(name) || strings.HasPrefix(name, "ld-linux")
+	return m.Path == "" || isLibc(name) || m.IsOpenCLLoader() || strings.HasPrefix(name, "ld-linux")
 }
 
 // adopt takes on a module and all that it needs. If it only happened to appear, another thread of the host may have
@@ -130,10 +128,10 @@ func (r *Runtime) adopt(modules []linker.Module, m linker.Module, happened bool)
 	}
 	m.Pin(func(pinned linker.Pinned) {
 		needed := pinned.Needed()
-		if happened && slices.ContainsFunc(needed, isLoader) || !r.claim(m) {
+		if happened && slices.ContainsFunc(needed, linker.IsOpenCLLoader) || !r.claim(m) {
 			return
 		}
-		pinned.Rebind("__cxa_atexit", r.hooks.AtExit)
+		pinned.Rebind("__cxa_atexit", r.hooks.AtRuntimeExit)
 		for _, name := range needed {
 			if dependency, found := linker.Resolve(modules, name); found {
 				r.adopt(modules, dependency, false)
@@ -156,7 +154,6 @@ func (r *Runtime) claim(m linker.Module) bool {
 // Hold takes the runtime's exit handlers and destructors away from exit. The exiting thread calls it whenever there
 // may be more. After an error nothing has been touched.
 func (r *Runtime) Hold() error {
-	r.look(0)
 	if r.list.head == nil {
 		all := linker.Modules()
 		libc := slices.IndexFunc(all, func(m linker.Module) bool { return isLibc(m.Name()) })
@@ -168,6 +165,9 @@ func (r *Runtime) Hold() error {
 			return err
 		}
 	}
+	// The copies of Heard go first: one that is registered from here on may follow a handler that this misses.
+	r.list.take(func(handle uintptr) bool { return handle == r.hooks.Heard })
+	r.look(0)
 	r.mu.Lock()
 	modules := slices.Clone(r.modules)
 	r.mu.Unlock()
@@ -180,8 +180,6 @@ func (r *Runtime) Hold() error {
 		return ours[handle]
 	})
 	r.handlers = append(taken, r.handlers...)
-	// Ours has done its work, and there is a copy after each of the runtime's handlers.
-	r.list.take(func(handle uintptr) bool { return handle == r.hooks.Heard })
 	for _, m := range modules {
 		if !r.stopped[m.ID] {
 			r.stopped[m.ID] = true

@@ -11,11 +11,10 @@ import "C"
 
 import (
 	"debug/elf"
-	"fmt"
-	"os"
 	"path/filepath"
 	"runtime/cgo"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"oclproxy.example/oclproxy/internal/foreign"
@@ -34,33 +33,21 @@ type Module struct {
 	segments []elf.Prog64
 }
 
-type visitor func(*C.struct_dl_phdr_info) (more bool)
+type visitor func(*C.struct_dl_phdr_info)
 
 //export oclproxy_visit_module
 func oclproxy_visit_module(info *C.struct_dl_phdr_info, _ C.size_t, visit unsafe.Pointer) C.int {
-	if (*cgo.Handle)(visit).Value().(visitor)(info) {
-		return 0
-	}
-	return 1
+	(*cgo.Handle)(visit).Value().(visitor)(info)
+	return 0
 }
 
 // Modules lists what is loaded, or is being loaded.
 func Modules() (modules []Module) {
-	iterate(func(info *C.struct_dl_phdr_info) bool {
+	iterate(func(info *C.struct_dl_phdr_info) {
 		segments := unsafe.Slice((*elf.Prog64)(unsafe.Pointer(info.dlpi_phdr)), info.dlpi_phnum)
 		modules = append(modules, Module{ID{C.GoString(info.dlpi_name), uintptr(info.dlpi_addr)}, slices.Clone(segments)})
-		return true
 	})
 	return modules
-}
-
-// Counts gives how many modules have ever been loaded and unloaded.
-func Counts() (loaded, unloaded uint64) {
-	iterate(func(info *C.struct_dl_phdr_info) bool {
-		loaded, unloaded = uint64(info.dlpi_adds), uint64(info.dlpi_subs)
-		return false
-	})
-	return loaded, unloaded
 }
 
 // Containing finds the module that an address lies in. If there is none, it gives one that contains nothing.
@@ -81,17 +68,11 @@ func (m Module) Contains(address uintptr) bool {
 // Name is the module's file name.
 func (m Module) Name() string { return filepath.Base(m.Path) }
 
-// Describe gives an address in the form that addr2line takes.
-func (m Module) Describe(address uintptr) string {
-	if !m.Contains(address) {
-		return fmt.Sprintf("%#x", address)
-	}
-	path := m.Path
-	if path == "" {
-		path, _ = os.Executable()
-	}
-	return fmt.Sprintf("%s+%#x", path, address-m.Base)
-}
+// IsOpenCLLoader goes by the file's name.
+func (m Module) IsOpenCLLoader() bool { return IsOpenCLLoader(m.Name()) }
+
+// IsOpenCLLoader reports whether a library's name is that of an OpenCL loader.
+func IsOpenCLLoader(name string) bool { return strings.HasPrefix(name, "libOpenCL.") }
 
 // Data views the module's writable segments as words.
 func (m Module) Data() (data [][]uintptr) {

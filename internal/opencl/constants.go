@@ -33,6 +33,7 @@ const (
 	QueueProperties     Query = 0x1093
 	QueueDeviceDefault  Query = 0x1095
 
+	MemSize           Query = 0x1102
 	MemReferenceCount Query = 0x1105
 	MemContext        Query = 0x1106
 	MemAssociated     Query = 0x1107

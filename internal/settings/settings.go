@@ -40,6 +40,9 @@ type Settings struct {
 	ReclaimAtOnce bool
 }
 
+// WantsFindings reports whether anything is made of what the program leaves behind.
+func (s Settings) WantsFindings() bool { return !s.Disable && (s.Strict || s.Report != "") }
+
 // Lookup reads the environment.
 var Lookup = os.Getenv
 

@@ -36,7 +36,10 @@ func (p *Proxy) Adopt(c *registry.Caller, spec *registry.Spec) (registry.Handle,
 			}
 			spec.Arguments = make([]atomic.Uintptr, count)
 		}
-	case registry.SubBuffer, registry.Image, registry.Mapping:
+	case registry.SubBuffer, registry.Image, registry.Pipe, registry.Mapping:
+		if registry.Memory.Has(spec.Kind) && spec.Parent.Kind() == registry.Context {
+			spec.Size, _ = loader.Value[uint64](platform, opencl.GetMemObjectInfo, opencl.MemSize, uintptr(spec.Vendor))
+		}
 		if spec.Parent.Is(registry.HostBacked) {
 			spec.Traits |= registry.HostBacked
 		}

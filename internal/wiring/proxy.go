@@ -19,6 +19,7 @@ type Proxy struct {
 	Log       *report.Log
 	Registry  *registry.Registry
 	Reclaimer *teardown.Reclaimer
+	Recorder  *report.Recorder
 	Growth    *report.Growth
 	// Platforms is indexed by registry.Runtime. It is set once, before any object is made.
 	Platforms []*loader.Platform
@@ -37,6 +38,9 @@ type Proxy struct {
 // The delay after which objects that waited for a call are looked at again, in case its thread missed the request.
 const sweepDelay = 10 * time.Millisecond
 
+// In strict mode, a stale use has its three stacks if the object was among this many that died last.
+const strictlyRemembered = 1 << 17
+
 // New makes a proxy around the registry that it is given the options for.
 func New(s settings.Settings, log *report.Log, options registry.Options, open func(registry.Options) *registry.Registry) *Proxy {
 	p := &Proxy{Settings: s, Log: log, allocations: newAllocations()}
@@ -46,7 +50,11 @@ func New(s settings.Settings, log *report.Log, options registry.Options, open fu
 	if !s.Observe {
 		options.Young = youngEvents
 	}
+	if s.Strict {
+		options.Remembered = strictlyRemembered
+	}
 	p.Registry = open(options)
+	p.Recorder = report.NewRecorder(log, s, p.Registry)
 	p.Reclaimer = &teardown.Reclaimer{Registry: p.Registry, Driver: p}
 	p.Growth = &report.Growth{Log: log, Exists: p.Registry.Exists, Reclaiming: !s.Observe}
 	return p
