@@ -28,7 +28,7 @@ type Node struct {
 func (r *Registry) Snapshot() []Node {
 	nodes, records := r.archiveNodes()
 	r.mu.Lock()
-	expected := int(r.taken)
+	expected := int(r.taken) - len(r.remembered)
 	r.mu.Unlock()
 	revived := len(nodes)
 	nodes = slices.Grow(nodes, expected)

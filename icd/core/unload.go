@@ -62,22 +62,49 @@ func loaderClosing(base uintptr) {
 	_, unloaded := linker.Counts()
 
 	proxy.InBackground(func(*registry.Caller) {
-		linker.AwaitIdle()
 		// A module's handlers also run at exit, when nothing is unloaded.
-		_, now := linker.Counts()
-		quiet.certain = now != unloaded
+		quiet.certain = unloadedSince(unloaded)
 		if quiet.certain {
 			quiet.earlier = nil
 		}
 		close(quiet.decided)
-		if !quiet.certain || len(existed) == 0 || proxy.Log.Broken() {
-			return
+		if quiet.certain && !proxy.Log.Broken() {
+			tearDownOrphans(existed)
 		}
-		gate.turn.Lock()
-		defer gate.turn.Unlock()
-		t := proxy.Teardown(teardown.Departure)
-		t.Includes = func(context, object registry.Handle) bool { return existed[context] || existed[object] }
-		proxy.Survey(t)
-		tearDown(t)
 	})
+}
+
+// awaitingLinker lets one goroutine at a time block a thread in the dynamic linker.
+var awaitingLinker sync.Mutex
+
+func unloadedSince(count uint64) bool {
+	awaitingLinker.Lock()
+	defer awaitingLinker.Unlock()
+	linker.AwaitIdle()
+	_, now := linker.Counts()
+	return now != count
+}
+
+// orphans has the contexts and sub-devices that unloaded modules have left. A host can reload a plugin faster than it
+// is torn down, so one teardown takes all that have gathered.
+var orphans sync.Map
+
+func tearDownOrphans(left map[registry.Handle]bool) {
+	for h := range left {
+		orphans.Store(h, true)
+	}
+	gate.turn.Lock()
+	defer gate.turn.Unlock()
+	chosen := map[registry.Handle]bool{}
+	for h := range orphans.Range {
+		chosen[h.(registry.Handle)] = true
+		orphans.Delete(h)
+	}
+	if len(chosen) == 0 {
+		return
+	}
+	t := proxy.Teardown(teardown.Departure)
+	t.Includes = func(context, object registry.Handle) bool { return chosen[context] || chosen[object] }
+	proxy.Survey(t)
+	tearDown(t)
 }
