@@ -64,6 +64,19 @@ static inline void label(void *object, const char *text) {
     if (set_label) OK(set_label(object, text));
 }
 
+/* Whether the proxy's teardown plan has this text. No other thread may be making objects. */
+static inline int plan_mentions(const char *text) {
+    clGetTeardownPlanOCLPROXY_fn get_plan = EXTENSION(clGetTeardownPlanOCLPROXY);
+    size_t size;
+    OK(get_plan(0, NULL, &size));
+    size += 4096; /* The proxy's own work in the background can lengthen it. */
+    char *plan = (char *)malloc(size);
+    OK(get_plan(size, plan, NULL));
+    int found = strstr(plan, text) != NULL;
+    free(plan);
+    return found;
+}
+
 /* A context and a profiling queue on the first device of the first platform. */
 typedef struct {
     cl_platform_id platform;

@@ -184,6 +184,30 @@ static void released_sampler_argument(void) {
     close_session(s);
 }
 
+static void argument_of_wrong_kind(void) {
+    session s = open_session();
+    cl_kernel kernel = build_kernel(s, INCREMENT_SOURCE, "increment");
+    label(s.queue, "uploads");
+    REFUSED(CL_INVALID_MEM_OBJECT, "queue", "uploads", clSetKernelArg, kernel, 0, sizeof s.queue, &s.queue);
+    EXPECT(LAUNCH(s.queue, kernel, NULL), CL_INVALID_KERNEL_ARGS);
+    close_session(s);
+}
+
+/* A value that is no handle must not make the argument pass for a number ever after. */
+static void released_buffer_after_non_handle(void) {
+    session s = open_session();
+    cl_kernel kernel = build_kernel(s, INCREMENT_SOURCE, "increment");
+    static char zeroes[1024];
+    const void *stranger = zeroes;
+    clSetKernelArg(kernel, 0, sizeof stranger, &stranger); /* Some runtimes accept it. */
+    cl_mem gone = int_buffer(s, 0);
+    label(gone, "input");
+    OK(clReleaseMemObject(gone));
+    REFUSED(CL_INVALID_MEM_OBJECT, "buffer", "input", clSetKernelArg, kernel, 0, sizeof gone, &gone);
+    close_session(s);
+}
+
 MAIN(CASE(stale_handle_of_each_kind), CASE(release_after_reuse), CASE(many_objects_at_one_site),
      CASE(extra_release_of_held_context), CASE(extra_release_of_held_program), CASE(wrong_kind),
-     CASE(dead_entry_in_wait_list), CASE(launch_with_released_argument), CASE(released_sampler_argument))
+     CASE(dead_entry_in_wait_list), CASE(launch_with_released_argument), CASE(released_sampler_argument),
+     CASE(argument_of_wrong_kind), CASE(released_buffer_after_non_handle))
