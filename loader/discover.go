@@ -82,7 +82,7 @@ func (h Host) Paths() []string {
 	if vendors == "" || namesOnlyProxy(vendors) {
 		vendors = h.folder()
 		if !exists(vendors) {
-			return paths
+			return append(paths, registeredVendors()...)
 		}
 	}
 	return append(paths, vendors)

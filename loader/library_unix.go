@@ -28,3 +28,6 @@ func (l library) symbol(name string) uintptr {
 
 // globalSymbol gives what a library's own reference to a name is bound to, if another library got there first.
 func globalSymbol(name string) uintptr { return library(purego.RTLD_DEFAULT).symbol(name) }
+
+// registeredVendors is for Windows.
+func registeredVendors() []string { return nil }

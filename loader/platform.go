@@ -1,7 +1,6 @@
 package loader
 
 import (
-	"bytes"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/ebitengine/purego"
 
+	"oclproxy.example/oclproxy/internal/foreign"
 	"oclproxy.example/oclproxy/internal/opencl"
 )
 
@@ -104,15 +104,28 @@ func (p *Platform) Fetch(f opencl.Function, args ...uintptr) (uintptr, opencl.St
 }
 
 // Create calls a function that returns an object. Leave out its last argument, the place for the status.
-func (p *Platform) Create(f opencl.Function, args ...uintptr) (uintptr, error) {
+func (p *Platform) Create(f opencl.Function, args ...uintptr) (uintptr, opencl.Status) {
 	address := p.Address(f)
 	if address == 0 {
-		return 0, opencl.InvalidOperation.Err(f)
+		return 0, opencl.InvalidOperation
 	}
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
 	object := s.invoke(address, args, s.place(0))
-	return object, opencl.Status(s.word).Err(f)
+	return object, opencl.Status(s.word)
+}
+
+// Pointer calls a function that returns an address and no status. One that the vendor lacks gives zero.
+func (p *Platform) Pointer(f opencl.Function, args ...uintptr) uintptr {
+	if address := p.Address(f); address != 0 {
+		return Invoke(address, args...)
+	}
+	return 0
+}
+
+// NewCallback makes a Go function of words callable from C. There can be 2,000 in all, and none is ever freed.
+func NewCallback[F func(a, b uintptr) uintptr | func(a, b, c uintptr) uintptr](function F) uintptr {
+	return purego.NewCallback(function)
 }
 
 // WaitForEvent is clWaitForEvents for one.
@@ -159,8 +172,7 @@ func Values[T any](p *Platform, f opencl.Function, name opencl.Query, subject ..
 // Text asks for a string.
 func (p *Platform) Text(f opencl.Function, name opencl.Query, subject ...uintptr) (string, opencl.Status) {
 	text, status := Values[byte](p, f, name, subject...)
-	text, _, _ = bytes.Cut(text, []byte{0})
-	return string(text), status
+	return foreign.Text(text), status
 }
 
 // Devices lists the platform's root devices.

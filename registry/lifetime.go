@@ -56,7 +56,7 @@ func (c *Caller) Create(spec *Spec) (Handle, error) {
 		o.details.Store(nil)
 	}
 	if parent := spec.Parent; parent != nil && !Permanent.Has(parent.kind) {
-		parent.holdAgain()
+		parent.HoldAgain()
 		o.parent = parent
 	}
 	for _, other := range spec.Others {
@@ -107,7 +107,7 @@ func (c *Caller) Retain(o *Object) {
 		return
 	}
 	// The hold comes first, so that a racing release never drops one that is not there yet.
-	o.holdAgain()
+	o.HoldAgain()
 	if atomic.AddUint32(&o.count, 1) > 1 {
 		c.Drop(o)
 	}
@@ -161,7 +161,7 @@ func (c *Caller) DisownHandle(h Handle) {
 // the program releases it, so that teardown can fail it.
 func (c *Caller) SetAwaited(o *Object, awaited bool) {
 	if awaited {
-		o.holdAgain()
+		o.HoldAgain()
 		c.registry.awaited.Add(1)
 	}
 	if o.ensureDetails().awaited.Swap(awaited) {
@@ -173,16 +173,13 @@ func (c *Caller) SetAwaited(o *Object, awaited bool) {
 // Awaited reports whether commands wait for a user event.
 func (o *Object) Awaited() bool { return o.ensureDetails().awaited.Load() }
 
-// FreeAtDeath gives up an allocation that the Caller holds, if something else holds it too. It then has Remains when it
-// dies. It reports whether it did so.
-func (c *Caller) FreeAtDeath(o *Object) bool {
-	const programAndCaller = 2
-	if holdsOf(o.state.Load()) <= programAndCaller {
-		return false
-	}
+// Shared reports whether anything holds an owned object besides the program and one Caller.
+func (o *Object) Shared() bool { return holdsOf(o.state.Load()) > 2 }
+
+// FreeAtDeath gives up an allocation that the Caller holds, so that it has Remains when it dies.
+func (c *Caller) FreeAtDeath(o *Object) {
 	o.ensureDetails().freed.Store(true)
 	c.Disown(o)
-	return true
 }
 
 // AnyAwaited reports whether any command waits for a user event.

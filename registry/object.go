@@ -145,7 +145,7 @@ func (o *Object) Depend(parent *Object) {
 	if d.others == nil {
 		d.others = map[*Object]struct{}{}
 	}
-	parent.holdAgain()
+	parent.HoldAgain()
 	d.others[parent] = struct{}{}
 	d.order = append(d.order, parent)
 }
@@ -190,8 +190,8 @@ func (o *Object) tryHold(serial uint64) bool {
 	}
 }
 
-// holdAgain takes a hold on an object that a hold or a mark keeps alive already.
-func (o *Object) holdAgain() {
+// HoldAgain takes a hold on an object that a hold or a mark keeps alive already.
+func (o *Object) HoldAgain() {
 	if !o.tryHold(serialOf(o.state.Load())) {
 		panic("registry: an object died while it was in use")
 	}

@@ -214,5 +214,15 @@ func (s *Stacks) findings(kind FindingKind, f *fold) (findings []Finding) {
 		}
 		findings = append(findings, finding)
 	}
+	slices.SortFunc(findings, func(a, b Finding) int { return LargestFirst(a.Objects, b.Objects) })
 	return findings
+}
+
+// Leaks gives the findings for some nodes that the program still owns, largest first.
+func (s *Stacks) Leaks(nodes []registry.Node) []Finding {
+	var all fold
+	for i := range nodes {
+		all.add(&nodes[i])
+	}
+	return s.findings(Leak, &all)
 }

@@ -187,9 +187,7 @@ func (r *Recorder) Report(nodes []registry.Node) *Report {
 		if r.left[kind] == nil {
 			continue
 		}
-		findings := r.Stacks.findings(kind, r.left[kind])
-		slices.SortFunc(findings, func(a, b Finding) int { return LargestFirst(a.Objects, b.Objects) })
-		for _, finding := range findings {
+		for _, finding := range r.Stacks.findings(kind, r.left[kind]) {
 			if r.suppressions.Hide(&finding) {
 				report.Totals.Suppressed++
 			} else {

@@ -238,12 +238,7 @@ func (f *frame) noteAwaited() {
 	}
 	for _, o := range f.held {
 		if o.Kind() == registry.UserEvent {
-			// Noted before asking, so that another thread cannot set it unseen in between.
-			f.onSuccess(func() {
-				if f.caller.SetAwaited(o, true); proxy.HasEnded(o) {
-					f.caller.SetAwaited(o, false)
-				}
-			})
+			f.onSuccess(func() { proxy.NoteWaitedFor(f.caller, o) })
 		}
 	}
 }

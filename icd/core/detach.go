@@ -64,13 +64,7 @@ func tearDown(t *teardown.Teardown) teardown.Outcome {
 	if !exitState.begun.Load() {
 		proxy.Registry.Purge()
 	}
-	const mostLines = 10
-	for _, err := range outcome.Failures[:min(len(outcome.Failures), mostLines)] {
-		proxy.Log.Once("teardown: %v", err)
-	}
-	if more := len(outcome.Failures) - mostLines; more > 0 {
-		proxy.Log.Printf("teardown: and %d more failures", more)
-	}
+	proxy.LogFailures(outcome)
 	return outcome
 }
 

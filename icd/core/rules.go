@@ -63,7 +63,8 @@ func (f *frame) prepareFree() *refusal {
 	// An allocation that a buffer is built on is freed when the buffer has gone.
 	if taken := proxy.TakeAllocation(f.runtime, address); taken != nil {
 		if o, err := f.hold(uintptr(taken.Handle), registry.Allocations); err == nil {
-			if f.noteCounting(o); f.caller.FreeAtDeath(o) {
+			if f.noteCounting(o); o.Shared() {
+				f.caller.FreeAtDeath(o)
 				return &refusal{status: opencl.Success}
 			}
 		}

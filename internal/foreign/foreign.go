@@ -1,7 +1,10 @@
 // Package foreign views memory that C owns, given its address.
 package foreign
 
-import "unsafe"
+import (
+	"bytes"
+	"unsafe"
+)
 
 // At views an address as a pointer. Zero gives nil.
 func At[T any](address uintptr) *T { return *(**T)(unsafe.Pointer(&address)) }
@@ -28,6 +31,12 @@ func String(address uintptr) string {
 		length++
 	}
 	return string(Slice[byte](address, length))
+}
+
+// Text copies a string from an array in which it ends at a zero byte, if there is one.
+func Text(array []byte) string {
+	text, _, _ := bytes.Cut(array, []byte{0})
+	return string(text)
 }
 
 // Address gives the address of a slice's array. The slice must be on the heap, and kept alive while C uses it.

@@ -1,12 +1,15 @@
 package opencl
 
-import "bytes"
+import "oclproxy.example/oclproxy/internal/foreign"
 
 // Query is the param_name of a clGet...Info call.
 type Query uint32
 
 // The queries that the proxy asks or answers.
 const (
+	PlatformProfile               Query = 0x0900
+	PlatformName                  Query = 0x0902
+	PlatformVendor                Query = 0x0903
 	PlatformVersion               Query = 0x0901
 	PlatformExtensions            Query = 0x0904
 	PlatformExtensionsWithVersion Query = 0x0907
@@ -38,6 +41,7 @@ const (
 	MemContext        Query = 0x1106
 	MemAssociated     Query = 0x1107
 	MemProperties     Query = 0x110A
+	ImageElementSize  Query = 0x1111
 	ImageBuffer       Query = 0x1118
 	AllocationDevice  Query = 0x419D
 
@@ -47,12 +51,19 @@ const (
 	ProgramReferenceCount Query = 0x1160
 	ProgramContext        Query = 0x1161
 	ProgramDevices        Query = 0x1163
+	ProgramBinarySizes    Query = 0x1165
+	ProgramBinaries       Query = 0x1166
+	ProgramBuildLog       Query = 0x1183
 
-	KernelNumArgs        Query = 0x1191
-	KernelReferenceCount Query = 0x1192
-	KernelContext        Query = 0x1193
-	KernelProgram        Query = 0x1194
-	KernelArgTypeName    Query = 0x1198
+	KernelNumArgs           Query = 0x1191
+	KernelReferenceCount    Query = 0x1192
+	KernelContext           Query = 0x1193
+	KernelProgram           Query = 0x1194
+	KernelArgTypeName       Query = 0x1198
+	KernelArgAddressSpace   Query = 0x1196
+	KernelArgName           Query = 0x119A
+	KernelWorkGroupSize     Query = 0x11B0
+	KernelPreferredMultiple Query = 0x11B3
 
 	EventQueue          Query = 0x11D0
 	EventCommandType    Query = 0x11D1
@@ -125,7 +136,4 @@ type NameVersion struct {
 }
 
 // String gives the name.
-func (n *NameVersion) String() string {
-	name, _, _ := bytes.Cut(n.Name[:], []byte{0})
-	return string(name)
-}
+func (n *NameVersion) String() string { return foreign.Text(n.Name[:]) }

@@ -45,3 +45,10 @@ func (p *Proxy) AllocationAround(runtime registry.Runtime, address registry.Vend
 	})
 	return h
 }
+
+// FreeWhenUnused gives up an allocation that the Caller holds. It is freed when it dies.
+func (p *Proxy) FreeWhenUnused(c *registry.Caller, o *registry.Object) {
+	if p.TakeAllocation(o.Runtime(), o.Vendor()) != nil {
+		c.FreeAtDeath(o)
+	}
+}

@@ -149,11 +149,11 @@ func (p *Proxy) spareQueue(context *registry.Object) (uintptr, error) {
 	if len(devices) == 0 {
 		return 0, errors.Join(errors.New("its context lists no device"), status.Err(opencl.GetContextInfo))
 	}
-	queue, err := platform.Create(opencl.CreateCommandQueue, vendor, devices[0], 0)
-	if err == nil {
+	queue, status := platform.Create(opencl.CreateCommandQueue, vendor, devices[0], 0)
+	if status == opencl.Success {
 		p.spareQueues.Store(context.Vendor(), queue)
 	}
-	return queue, err
+	return queue, status.Err(opencl.CreateCommandQueue)
 }
 
 // Free frees an SVM or USM allocation, unless the program is doing so.

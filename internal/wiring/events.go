@@ -107,13 +107,25 @@ func (p *Proxy) Refuses(queue *registry.Object) bool {
 // checks contexts and reads an empty wait list as it would have. The caller releases it.
 func (p *Proxy) StandIn(context *registry.Object) (uintptr, error) {
 	platform := p.Platform(context)
-	event, err := platform.Create(opencl.CreateUserEvent, uintptr(context.Vendor()))
-	if err != nil {
-		return 0, err
+	event, status := platform.Create(opencl.CreateUserEvent, uintptr(context.Vendor()))
+	if status != opencl.Success {
+		return 0, status.Err(opencl.CreateUserEvent)
 	}
 	if err := platform.Call(opencl.SetUserEventStatus, event, opencl.Complete).Err(opencl.SetUserEventStatus); err != nil {
 		_ = platform.Call(opencl.ReleaseEvent, event)
 		return 0, err
 	}
 	return event, nil
+}
+
+// NoteWaitedFor is for an object that a command has named, or a user event that has been set. It keeps track of the
+// unset user events that commands wait for.
+func (p *Proxy) NoteWaitedFor(c *registry.Caller, o *registry.Object) {
+	if o.Kind() != registry.UserEvent {
+		return
+	}
+	// Noted before asking, so that another thread cannot set it unseen in between.
+	if c.SetAwaited(o, true); p.HasEnded(o) {
+		c.SetAwaited(o, false)
+	}
 }

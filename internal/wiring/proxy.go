@@ -64,13 +64,32 @@ func New(s settings.Settings, log *report.Log, options registry.Options, open fu
 func (p *Proxy) Platform(o *registry.Object) *loader.Platform { return p.Platforms[o.Runtime()] }
 
 // InBackground does work on another goroutine, and releases what dies of it.
-func (p *Proxy) InBackground(work func(*registry.Caller)) {
+func (p *Proxy) InBackground(work func(*registry.Caller)) { p.spawn(func() { p.with(work) }) }
+
+// After is InBackground once a channel has been closed.
+func (p *Proxy) After(done <-chan struct{}, work func(*registry.Caller)) {
 	p.spawn(func() {
-		c := p.Registry.Join()
-		defer c.Leave()
-		work(c)
-		p.ReleaseRemains(c)
+		<-done
+		p.with(work)
 	})
+}
+
+func (p *Proxy) with(work func(*registry.Caller)) {
+	c := p.Registry.Join()
+	defer c.Leave()
+	work(c)
+	p.ReleaseRemains(c)
+}
+
+// LogFailures tells of what a teardown could not do.
+func (p *Proxy) LogFailures(outcome teardown.Outcome) {
+	const mostLines = 10
+	for _, err := range outcome.Failures[:min(len(outcome.Failures), mostLines)] {
+		p.Log.Once("teardown: %v", err)
+	}
+	if more := len(outcome.Failures) - mostLines; more > 0 {
+		p.Log.Printf("teardown: and %d more failures", more)
+	}
 }
 
 func (p *Proxy) spawn(work func()) {

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package cl
+
+func guardSignals() (restore func()) { return func() {} }
