@@ -10,7 +10,8 @@ import (
 	"oclproxy.example/oclproxy/registry"
 )
 
-const mostLabels = 5
+// MostLabels is how many labels a Group keeps.
+const MostLabels = 5
 
 type birthplace struct {
 	kind   registry.Kind
@@ -60,7 +61,7 @@ func (f *fold) add(node *registry.Node) *tally {
 	} else {
 		t.count++
 	}
-	if node.Label != "" && len(t.labels) < mostLabels && !slices.Contains(t.labels, node.Label) {
+	if node.Label != "" && len(t.labels) < MostLabels && !slices.Contains(t.labels, node.Label) {
 		t.labels = append(t.labels, node.Label)
 	}
 	for _, counting := range node.History {
@@ -145,6 +146,18 @@ func LargestFirst(a, b Group) int {
 	return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(b.Count, a.Count), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.ID, b.ID))
 }
 
+// SortFindings puts the faults first, in the order that they have, and then each other kind, largest first.
+func SortFindings(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		if a.Kind == Fault && b.Kind == Fault {
+			return 0
+		}
+		// A kind from a later release comes last.
+		rank := func(f Finding) uint { return uint(slices.Index(findingKinds, f.Kind)) }
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), LargestFirst(a.Objects, b.Objects))
+	})
+}
+
 func (s *Stacks) id(place birthplace) string {
 	sum := sha256.Sum256(fmt.Append(nil, place.kind, place.madeBy, s.Named(place.made)))
 	return fmt.Sprintf("%x", sum[:8])
@@ -186,7 +199,7 @@ func (s *Stacks) distinct(f *fold) (tallies []*tally) {
 func (t *tally) absorb(other *tally) {
 	t.count, t.bytes = t.count+other.count, t.bytes+other.bytes
 	t.labels, t.holds = union(t.labels, other.labels), union(t.holds, other.holds)
-	t.labels = t.labels[:min(len(t.labels), mostLabels)]
+	t.labels = t.labels[:min(len(t.labels), MostLabels)]
 	for _, counting := range other.history {
 		t.history = registry.AddCounting(t.history, counting)
 	}

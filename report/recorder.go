@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/json"
 	"errors"
 	"os"
 	"slices"
@@ -37,6 +36,8 @@ type Recorder struct {
 	bySite  map[faultSite]*Finding // nil for one that is suppressed
 	left    map[FindingKind]*fold
 	totals  Totals
+	// untilTeardown is the timeline without the fall to zero that the proxy itself causes.
+	untilTeardown []Census
 
 	saving sync.Mutex // keeps an older report from replacing a newer one
 	ended  bool
@@ -157,8 +158,10 @@ func (r *Recorder) Left(kind FindingKind, node *registry.Node) {
 // Leaked notes what the program has left to a teardown.
 func (r *Recorder) Leaked(nodes []registry.Node) {
 	leaks := foldLeaks(nodes, newGraph(nodes))
+	r.takeCensus()
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.untilTeardown = slices.Clone(r.process.Timeline)
 	for _, t := range leaks.tallies {
 		r.left[Leak].at(t.birthplace).absorb(t)
 	}
@@ -183,11 +186,8 @@ func (r *Recorder) Report(nodes []registry.Node) *Report {
 	report.Sites = append(report.Sites, r.Stacks.groups(&sites)...)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, kind := range findingKinds {
-		if r.left[kind] == nil {
-			continue
-		}
-		for _, finding := range r.Stacks.findings(kind, r.left[kind]) {
+	for kind, left := range r.left {
+		for _, finding := range r.Stacks.findings(kind, left) {
 			if r.suppressions.Hide(&finding) {
 				report.Totals.Suppressed++
 			} else {
@@ -195,6 +195,7 @@ func (r *Recorder) Report(nodes []registry.Node) *Report {
 			}
 		}
 	}
+	SortFindings(report.Findings)
 	return report
 }
 
@@ -206,9 +207,11 @@ type Action struct {
 
 // End writes the final report, and gives the status that the process should exit with in place of its own.
 func (r *Recorder) End(nodes []registry.Node, teardown func(yield func(Action) bool), status int) int {
-	r.takeCensus()
 	r.mu.Lock()
 	r.process.Ended = true
+	if r.untilTeardown != nil {
+		r.process.Timeline = r.untilTeardown
+	}
 	r.mu.Unlock()
 	report := r.Report(nodes)
 	r.save(func() *Report {
@@ -274,17 +277,17 @@ func (r *Recorder) save(report func() *Report) {
 	}
 	made := report()
 	r.ended = made.Processes[0].Ended
-	text, err := json.MarshalIndent(made, "", " ")
+	text, err := made.JSON()
 	if err == nil {
-		err = maybe.WriteFile(settings.ExpandPID(r.settings.Report), append(text, '\n'), 0o666)
+		err = maybe.WriteFile(settings.ExpandPID(r.settings.Report), text, 0o666)
 	}
 	if err != nil {
-		r.log.Once("%s: %s cannot be written: %v", settings.ReportVariable, settings.ExpandPID(r.settings.Report), rootCause(err))
+		r.log.Once("%s: %s cannot be written: %v", settings.ReportVariable, settings.ExpandPID(r.settings.Report), RootCause(err))
 	}
 }
 
-// rootCause leaves out the name of the temporary file.
-func rootCause(err error) error {
+// RootCause leaves out the layers of an error that only name a file, which may be a temporary one.
+func RootCause(err error) error {
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}

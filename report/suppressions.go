@@ -23,7 +23,7 @@ type suppression struct {
 	pattern *regexp.Regexp
 }
 
-var findingKinds = []FindingKind{Leak, Fault, Unfinished, Mapped, Unset}
+var findingKinds = []FindingKind{Fault, Leak, Unfinished, Mapped, Unset}
 
 // ReadSuppressions gives the lines of a file that it can read, and an error for each that it cannot.
 func ReadSuppressions(path string) (Suppressions, []error) {
