@@ -5,10 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"runtime"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"oclproxy.example/oclproxy/report"
 )
 
 // Statuses that shells and wrappers such as env(1) keep apart from a program's own.
@@ -25,7 +29,7 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), versionCommand())
+	root.AddCommand(runCommand(), reportCommand(), versionCommand())
 	if err := root.Execute(); err != nil {
 		say(err)
 		if failure, ok := errors.AsType[startError](err); ok {
@@ -35,7 +39,12 @@ func main() {
 	}
 }
 
-func say(message any) { fmt.Fprintln(os.Stderr, "oclproxy:", message) }
+// say keeps a message on one line and its escapes as text, since it may quote a file.
+func say(message any) {
+	fmt.Fprintln(os.Stderr, "oclproxy:", report.Printable(strings.TrimSpace(layout.ReplaceAllString(fmt.Sprint(message), " "))))
+}
+
+var layout = regexp.MustCompile(`[\n\t]+`)
 
 func versionCommand() *cobra.Command {
 	return &cobra.Command{

@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"runtime"
 	"syscall"
+
+	"oclproxy.example/oclproxy/report"
 )
 
 // A startError says why a program did not start.
@@ -17,12 +19,7 @@ type startError struct {
 }
 
 func (e startError) Error() string {
-	// The outer layers only repeat the program's name.
-	cause := e.cause
-	for errors.Unwrap(cause) != nil {
-		cause = errors.Unwrap(cause)
-	}
-	return fmt.Sprintf("cannot run %q: %v", e.program, cause)
+	return fmt.Sprintf("cannot run %q: %v", e.program, report.RootCause(e.cause))
 }
 
 func (e startError) status() int {

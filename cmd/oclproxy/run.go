@@ -10,17 +10,17 @@ import (
 
 func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "run [--] PROGRAM [ARGS]",
+		Use:   "run [FLAGS] [--] PROGRAM [ARGS]",
 		Short: "Run a program and its children through the proxy",
 		Long: `Run a program and its children through the proxy, on the OpenCL runtimes that they would see without it.
 
 The program gets the signals sent to oclproxy, and oclproxy ends as the program did. Otherwise the status is
 127 if the program was not found, 126 if it could not be run, and 125 if oclproxy itself failed.`,
-		Example:               "  oclproxy run -- clinfo --list",
+		Example:               "  oclproxy run -- clinfo --list\n  oclproxy run --strict --report report.json -- ./program",
 		DisableFlagsInUseLine: true,
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return errors.New("name a program: oclproxy run [--] PROGRAM [ARGS]")
+				return errors.New("name a program: oclproxy run [FLAGS] [--] PROGRAM [ARGS]")
 			}
 			ending, err := runProxied(args)
 			if err == nil {
@@ -30,6 +30,8 @@ The program gets the signals sent to oclproxy, and oclproxy ends as the program 
 		},
 	}
 	cmd.Flags().SetInterspersed(false)
+	cmd.Flags().SortFlags = false
+	addSettingFlags(cmd.Flags())
 	return cmd
 }
 

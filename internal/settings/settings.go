@@ -87,10 +87,17 @@ func PathList(list string) (paths []string) {
 // ExpandPID puts the process id in place of %p.
 func ExpandPID(path string) string { return strings.ReplaceAll(path, "%p", strconv.Itoa(os.Getpid())) }
 
+// A Complaint is about a value that was replaced with the default.
+type Complaint struct{ Variable, Takes, Value, Default string }
+
+func (c Complaint) Error() string {
+	return fmt.Sprintf("%s takes %s, not %q; using %s", c.Variable, c.Takes, c.Value, c.Default)
+}
+
 type reader struct{ complaints []error }
 
 func (r *reader) complain(name, takes, fallback string) {
-	r.complaints = append(r.complaints, fmt.Errorf("%s takes %s, not %q; using %s", name, takes, Getenv(name), fallback))
+	r.complaints = append(r.complaints, Complaint{name, takes, Getenv(name), fallback})
 }
 
 func (r *reader) flag(name string) bool {
