@@ -11,7 +11,7 @@ COMPILER_PACKAGES := gcc libc6-dev
 OPENCL_PACKAGES := $(COMPILER_PACKAGES) opencl-c-headers ocl-icd-opencl-dev
 DEMO_PACKAGES := $(OPENCL_PACKAGES) pocl-opencl-icd
 TEST_PACKAGES := $(DEMO_PACKAGES) g++ opencl-headers mesa-opencl-icd oclgrind clinfo clpeak piglit luajit python3-pyopencl \
-	default-jdk-headless valgrind
+	default-jdk-headless valgrind chromium
 
 CONDA := $(abspath build/conda)
 # Go's test cache cannot see the product that the black-box tests build and run.

@@ -23,6 +23,13 @@ func shell(t *testing.T, script string) rig.Result {
 	return rig.On(rig.PoCL).With("PATH="+path).Run(t, "bash", "-c", script)
 }
 
+func expectFailure(t *testing.T, got rig.Result, status int, message string) {
+	t.Helper()
+	if got.Status != status || got.Stdout != "" || !regexp.MustCompile(`^oclproxy: .*`+message+`.*\n$`).MatchString(got.Stderr) {
+		t.Errorf("want status %d and only one line, matching %q\n%s", status, message, got)
+	}
+}
+
 func TestWhatTheProgramGets(t *testing.T) {
 	proxy, err := filepath.EvalSymlinks(rig.Product(t, "lib/liboclproxy.so"))
 	if err != nil {
@@ -71,10 +78,7 @@ func TestFailuresSayWhatIsWrong(t *testing.T) {
 		"colon in a path": {`d=a:b; ` + install + `bin/oclproxy run true`, `a:b.*':'`, 125},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := shell(t, test.script)
-			if got.Status != test.status || !regexp.MustCompile(`^oclproxy: .*`+test.message+`.*\n$`).MatchString(got.Stderr) {
-				t.Errorf("want status %d and one line matching %q\n%s", test.status, test.message, got)
-			}
+			expectFailure(t, shell(t, test.script), test.status, test.message)
 		})
 	}
 }

@@ -1,0 +1,7 @@
+//go:build soak
+
+package strict_test
+
+import "testing"
+
+func TestMemoryIsBoundedOverTenMillionPairs(t *testing.T) { expectBoundedMemory(t, 10_000_000) }

@@ -1,0 +1,109 @@
+package strict_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"oclproxy.example/oclproxy/tests/internal/rig"
+)
+
+func TestStacksHaveOnlyTheProgramsFrames(t *testing.T) {
+	for _, loader := range rig.Loaders() {
+		setup := onDriver(t)
+		setup.Loader = loader
+		_, path := reported(t, setup, findings(t), "everything")
+		all := open(t, path).Findings
+		rig.ExpectEqual(t, "findings", len(all), 13)
+		for _, finding := range all {
+			for _, section := range finding.Sections() {
+				for _, frame := range section.Stack {
+					if frame.Module != findings(t) {
+						t.Errorf("%s: %v is not the program's", loader.Name, frame)
+					}
+				}
+				rig.ExpectEqual(t, "the outermost function", section.Stack[len(section.Stack)-1].Function, "main")
+			}
+		}
+	}
+}
+
+func TestCxxBindings(t *testing.T) {
+	for _, level := range []string{"-O0", "-O2"} {
+		t.Run(level, func(t *testing.T) {
+			t.Parallel()
+			result := onDriver(t).Run(t, rig.Program(t, "strict_bindings.cpp", level))
+			expectFindings(t, result,
+				"fault: clReleaseMemObject: buffer (made by clCreateBuffer) was already released; refused with CL_INVALID_MEM_OBJECT",
+				"  called at: @end @borrow",
+				"  released at: @borrowed @borrow",
+				"  made by clCreateBuffer at: @owner @borrow",
+				"leak: 1 buffer, 64 bytes, never released",
+				"  made by clCreateBuffer at: @fill @main",
+				"  keeps alive 1 context, made by clCreateContextFromType at:",
+				"SUMMARY: 1 fault, 1 leaked object (64 bytes), 0 other findings")
+			expectMatches(t, result.Stderr, `#0 cl::Buffer::Buffer\(cl::Context const&.* /.*/CL/opencl\.hpp:\d+$`,
+				`#1 gpu::Cache<float>::fill\(cl::Context const&\) /`, `#1 gpu::borrow\(cl::Context const&\) /`)
+		})
+	}
+}
+
+func TestPythonBindings(t *testing.T) {
+	t.Parallel()
+	result := onPoCL().Run(t, "/usr/bin/python3", rig.Path("tests/programs/strict_bindings.py"))
+	expectMatches(t, result.Stderr, ` upload /.*/strict_bindings\.py:\d+$`)
+	// pyopencl has its own words for a release that fails.
+	result.Stderr = strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(result.Stderr)), func(line string) bool {
+		return !strings.HasPrefix(line, "oclproxy: ") && !strings.HasPrefix(line, " ")
+	}), "")
+	expectFindings(t, result,
+		"fault: clReleaseMemObject: buffer (made by clCreateBuffer) was already released; refused with CL_INVALID_MEM_OBJECT",
+		"  called at: @again",
+		"  released at: @borrowed",
+		"  made by clCreateBuffer at: @owner",
+		"leak: 1 buffer, 4096 bytes, never released",
+		"  made by clCreateBuffer at: @upload @script",
+		keptContext,
+		"SUMMARY: 1 fault, 1 leaked object (4096 bytes), 0 other findings")
+}
+
+// The second plugin is likely to get the addresses of the first.
+func TestUnloadedPlugins(t *testing.T) {
+	first, second := rig.Library(t, "strict_plugin.c", "-lOpenCL"), rig.Library(t, "strict_plugin.c", "-lOpenCL", "-DOTHER")
+	for _, host := range []string{"-DKEEPS_LOADER", "-UKEEPS_LOADER"} {
+		t.Run(host, func(t *testing.T) {
+			expectFindings(t, onDriver(t).Run(t, rig.Program(t, "strict_host.c", host), first, second),
+				"leak: 1 buffer, 20 bytes, never released",
+				"  made by clCreateBuffer at: @plugin @host",
+				keptContext+" @host",
+				"leak: 1 buffer, 10 bytes, never released",
+				"  made by clCreateBuffer at: @other @host",
+				keptContext+" @host",
+				"SUMMARY: 0 faults, 2 leaked objects (30 bytes), 0 other findings")
+		})
+	}
+}
+
+func TestASeparateDebugFile(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "program")
+	tool(t, "objcopy", "--only-keep-debug", "--compress-debug-sections", findings(t), program+".debug")
+	tool(t, "objcopy", "--strip-all", "--add-gnu-debuglink="+program+".debug", findings(t), program)
+	expectFindings(t, onDriver(t).Run(t, program, "stale_use"), outlines["stale_use"]...)
+}
+
+func TestAStrippedProgramGetsModuleAndOffset(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "program")
+	tool(t, "objcopy", "--strip-all", findings(t), program)
+	result, path := reported(t, onDriver(t), program, "stale_use")
+	offset := fmt.Sprintf("%#x", open(t, path).Findings[0].Called[0].Offset)
+	expectMatches(t, result.Stderr, `called at:\n    #0 \Q`+program+"+"+offset+`\E$`)
+	place := strings.Fields(tool(t, "addr2line", "-e", findings(t), offset))[0]
+	rig.ExpectEqual(t, "the offset's line", outline(t, "at\n    #0 function "+place), []string{"at @read"})
+}
+
+func TestRustNamesAreDemangled(t *testing.T) {
+	result := onDriver(t).Run(t, findings(t), "in_older_rust")
+	expectMatches(t, result.Stderr, `#0 mycrate::gpu::upload /`, `#1 mycrate::gpu::download /`)
+}
