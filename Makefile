@@ -30,7 +30,7 @@ $(EDGE): $(wildcard icd/edge/*) Makefile
 
 # Valgrind cannot read the DWARF that Go writes.
 $(CORE):
-	go build -trimpath -buildmode=c-shared -ldflags=-w -o $@ ./icd/core
+	go build -trimpath -buildmode=c-shared -ldflags='-w -extldflags=-Wl,-soname,$(@F)' -o $@ ./icd/core
 	go run ./icd/tame $@
 	@rm -f $(@:.so=.h)
 

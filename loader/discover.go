@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -19,7 +20,8 @@ import (
 )
 
 const (
-	systemVendors = "/etc/OpenCL/vendors"
+	// SystemVendors is where loaders look by default.
+	SystemVendors = "/etc/OpenCL/vendors"
 	largestICD    = 64 << 10
 )
 
@@ -29,6 +31,8 @@ type Source struct {
 	File    string
 	Library string
 	Err     error
+	// Beside is set for a file that the loader reads next to an installed proxy.
+	Beside bool
 }
 
 // Host is the OpenCL loader that the program uses, by the path of its library. Its zero value is a typical one.
@@ -55,11 +59,11 @@ func (h Host) folder() string {
 	if folder := h.Getenv("OPENCL_VENDOR_PATH"); folder != "" {
 		return folder
 	}
-	own := filepath.Join(filepath.Dir(string(h)), "..", systemVendors)
+	own := filepath.Join(filepath.Dir(string(h)), "..", SystemVendors)
 	if _, err := os.Stat(own); h != "" && err == nil && h.Reads(own) {
 		return own
 	}
-	return systemVendors
+	return SystemVendors
 }
 
 // Vendors lists the runtimes to load.
@@ -68,6 +72,13 @@ func (h Host) Vendors(chosen settings.Settings) []Source {
 		return Discover(chosen.Vendors)
 	}
 	return Discover(h.Paths())
+}
+
+// Hidden is Vendors without those that the loader has opened itself, which the program would otherwise see twice.
+func (h Host) Hidden(chosen settings.Settings) []Source {
+	vendors := settings.Getenv("OCL_ICD_VENDORS")
+	readsFolder := vendors == "" || !namesOnlyProxy(vendors)
+	return slices.DeleteFunc(h.Vendors(chosen), func(s Source) bool { return s.Beside && readsFolder })
 }
 
 // Paths lists where the loader would have looked for vendors without the proxy, in its order.
@@ -142,9 +153,21 @@ func readFolder(path string) (sources []Source) {
 	if err != nil {
 		return []Source{{File: path, Err: cause(err)}}
 	}
-	for _, name := range names {
-		if isICD(name) {
-			sources = append(sources, readICD(filepath.Join(path, name)))
+	// What install has moved comes first, in its old order, unless the driver has brought a newer file.
+	record, err := ReadRecord(path)
+	installed := !errors.Is(err, fs.ErrNotExist)
+	var found []string
+	for _, name := range slices.Concat(record.Moved, names) {
+		name = strings.TrimSuffix(name, MovedSuffix)
+		if !isICD(name) || slices.Contains(found, name) {
+			continue
+		}
+		if found = append(found, name); slices.Contains(names, name) {
+			source := readICD(filepath.Join(path, name))
+			source.Beside = installed
+			sources = append(sources, source)
+		} else if slices.Contains(names, name+MovedSuffix) {
+			sources = append(sources, readICD(filepath.Join(path, name+MovedSuffix)))
 		}
 	}
 	return sources

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"oclproxy.example/oclproxy/internal/foreign"
@@ -32,6 +33,9 @@ func open(source Source, seen map[library]bool) ([]*Platform, error) {
 		return nil, source.Err
 	}
 	lib, err := openLibrary(source.Library)
+	if err != nil && strings.Contains(err.Error(), "wrong ELF class") { // it is there for 32-bit programs
+		return nil, nil
+	}
 	if err != nil || seen[lib] || lib.symbol("oclproxy_edge") != 0 {
 		return nil, err
 	}

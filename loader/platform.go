@@ -78,7 +78,12 @@ func (p *Platform) Extension(name string) uintptr {
 }
 
 // LibraryExtension is Extension as OpenCL 1.1 had it, with no platform.
-func (p *Platform) LibraryExtension(name string) uintptr { return p.library.extension(name) }
+func (p *Platform) LibraryExtension(name string) uintptr {
+	if p.library == 0 { // under a layer
+		return callWithName(p.table[opencl.GetExtensionFunctionAddress], name)
+	}
+	return p.library.extension(name)
+}
 
 // Call calls a function that returns a status. One that the vendor lacks gives InvalidOperation.
 func (p *Platform) Call(f opencl.Function, args ...uintptr) opencl.Status {

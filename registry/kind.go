@@ -102,4 +102,6 @@ const (
 	Inherited
 	// Reclaimed marks an event that the driver no longer has.
 	Reclaimed
+	// Placeholder marks an object that the driver gave along with an error. The program need not release it.
+	Placeholder
 )

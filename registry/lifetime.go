@@ -46,7 +46,7 @@ func (c *Caller) Create(spec *Spec) (Handle, error) {
 	c.reserved = c.reserved[1:]
 	h := c.registry.handle(serial)
 
-	o.edgeKind, o.made, o.released = spec.Kind, spec.Made, 0
+	o.edgeKind, o.made, o.released, o.epoch = spec.Kind, spec.Made, 0, uint16(c.registry.epoch.Load())
 	if spec.Kind == UserEvent {
 		o.edgeKind = None // the core must see which ones commands wait for
 	}

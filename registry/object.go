@@ -40,6 +40,7 @@ type Object struct {
 	edgeKind       Kind `edge:"kind"`
 	traits         Traits
 	runtime        Runtime `edge:"runtime"`
+	epoch          uint16
 	made, released Stack
 }
 

@@ -52,6 +52,7 @@ type Registry struct {
 	// issued is above every serial number that has been given out.
 	issued  atomic.Uint64 `edge:"issued"`
 	callers atomic.Pointer[[]*Caller]
+	epoch   atomic.Uint32
 	options Options
 
 	_ [cacheLine]byte // keeps writers off the line that every look-up reads
@@ -108,3 +109,6 @@ func (r *Registry) Marked(h Handle) *Object {
 	}
 	return nil
 }
+
+// SetEpoch gives the number that new objects are stamped with, by which their age can be told.
+func (r *Registry) SetEpoch(epoch uint16) { r.epoch.Store(uint32(epoch)) }

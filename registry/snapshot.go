@@ -20,27 +20,44 @@ type Node struct {
 	LastEvent Handle
 	Work      Work
 	Count     uint32
+	Epoch     uint16
 	Traits    Traits
 }
 
 // Snapshot copies the graph, less platforms and root devices, in an order that depends only on the calls made so far.
 // While other threads are at work, a node may name a parent that is missing.
 func (r *Registry) Snapshot() []Node {
-	nodes, records := r.archiveNodes()
 	r.mu.Lock()
 	expected := int(r.taken) - len(r.remembered)
 	r.mu.Unlock()
-	revived := len(nodes)
-	nodes = slices.Grow(nodes, expected)
-	r.eachLive(func() { nodes = nodes[:revived] }, func(o *Object) {
+	nodes := make([]Node, 0, expected)
+	r.Visit(func() { nodes = nodes[:0] }, func(node *Node, _ *Description) { nodes = append(nodes, *node) })
+	return nodes
+}
+
+// Visit shows a Snapshot's nodes one by one, each with its parent or nil. Both functions run under the registry's lock.
+// After a restart it shows them all again.
+func (r *Registry) Visit(restart func(), visit func(node *Node, parent *Description)) {
+	revived, records := r.archiveNodes()
+	var node Node
+	var parent Description
+	r.eachLive(restart, func(o *Object) {
 		if Permanent.Has(o.kind) {
 			return
 		}
-		if nodes = append(nodes, r.Node(o)); o.kind == Records {
-			nodes[len(nodes)-1].Records = records[r.Handle(o)]
+		if node = r.Node(o); o.kind == Records {
+			node.Records = records[node.Handle]
 		}
+		if o.parent == nil {
+			visit(&node, nil)
+			return
+		}
+		parent = r.Describe(o.parent)
+		visit(&node, &parent)
 	})
-	return nodes
+	for i := range revived {
+		visit(&revived[i], nil)
+	}
 }
 
 // archiveNodes gives the revived events, and how many other records each anchor stands for.
@@ -105,7 +122,7 @@ func (r *Registry) eachLive(restart func(), visit func(*Object)) {
 
 // Node copies an object.
 func (r *Registry) Node(o *Object) Node {
-	node := Node{Description: r.Describe(o), Vendor: o.vendor, Size: o.size, Count: o.Count(), Traits: o.traits}
+	node := Node{Description: r.Describe(o), Vendor: o.vendor, Size: o.size, Count: o.Count(), Traits: o.traits, Epoch: o.epoch}
 	if o.parent != nil {
 		node.Parent = r.Handle(o.parent)
 	}

@@ -29,12 +29,14 @@ func birthplaceOf(d *registry.Description) birthplace {
 // tally adds up the objects from one birthplace.
 type tally struct {
 	birthplace
-	count   int
-	bytes   uint64
-	labels  []string
-	history []registry.Counting
-	holds   []birthplace
-	keeps   fold
+	count     int
+	bytes     uint64
+	labels    []string
+	history   []registry.Counting
+	holds     []birthplace
+	keeps     fold
+	oldest    uint16
+	estimated bool
 }
 
 // fold has tallies in the order in which they were first met.
@@ -56,6 +58,9 @@ func (f *fold) at(place birthplace) *tally {
 
 func (f *fold) add(node *registry.Node) *tally {
 	t := f.at(birthplaceOf(&node.Description))
+	if t.count == 0 || node.Epoch < t.oldest {
+		t.oldest = node.Epoch
+	}
 	if t.bytes += node.Size; node.Kind == registry.Records {
 		t.count += node.Records
 	} else {
@@ -123,7 +128,8 @@ func foldLeaks(nodes []registry.Node, g graph) (leaks fold) {
 	var pending []*registry.Node
 	for i := range nodes {
 		leaked := &nodes[i]
-		if leaked.Count == 0 || leaked.Kind == registry.Mapping || leaked.Kind == registry.Command {
+		if leaked.Count == 0 || leaked.Kind == registry.Mapping || leaked.Kind == registry.Command ||
+			leaked.Traits&registry.Placeholder != 0 {
 			continue
 		}
 		t := leaks.add(leaked)
@@ -166,7 +172,7 @@ func (s *Stacks) id(place birthplace) string {
 func (s *Stacks) group(t *tally) Group {
 	g := Group{
 		ID: s.id(t.birthplace), Kind: t.kind.String(), MadeBy: t.madeBy.String(), Made: s.Named(t.made),
-		Count: t.count, Bytes: t.bytes, Labels: t.labels,
+		Count: t.count, Bytes: t.bytes, Labels: t.labels, Estimated: t.estimated,
 	}
 	for _, place := range t.holds {
 		g.Holds = append(g.Holds, s.id(place))
@@ -197,6 +203,9 @@ func (s *Stacks) distinct(f *fold) (tallies []*tally) {
 }
 
 func (t *tally) absorb(other *tally) {
+	if t.estimated = t.estimated || other.estimated; t.count == 0 || other.oldest < t.oldest {
+		t.oldest = other.oldest
+	}
 	t.count, t.bytes = t.count+other.count, t.bytes+other.bytes
 	t.labels, t.holds = union(t.labels, other.labels), union(t.holds, other.holds)
 	t.labels = t.labels[:min(len(t.labels), MostLabels)]

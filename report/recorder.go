@@ -36,6 +36,7 @@ type Recorder struct {
 	bySite  map[faultSite]*Finding // nil for one that is suppressed
 	left    map[FindingKind]*fold
 	totals  Totals
+	epochs  []time.Time
 	// untilTeardown is the timeline without the fall to zero that the proxy itself causes.
 	untilTeardown []Census
 

@@ -72,6 +72,10 @@ type Group struct {
 	Made  Stack  `json:"made"`
 	Count int    `json:"count"`
 	Bytes uint64 `json:"bytes"`
+	// Estimated means that Count and Bytes were worked out from a sample of stacks. Only an inspection has it, and
+	// OldestSeconds.
+	Estimated     bool    `json:"estimated,omitempty"`
+	OldestSeconds float64 `json:"oldest_seconds,omitempty"`
 	// Labels has the first few that differ.
 	Labels []string `json:"labels,omitempty"`
 	// Holds has the IDs of the groups that these objects keep alive.

@@ -44,7 +44,7 @@ type Group struct {
 	Steps []Step
 }
 
-// Plan is a teardown as a value. Its groups are independent, and the sub-devices go after all of them.
+// Plan is a teardown as a value. Its groups are independent, and what is in no context goes after all of them.
 type Plan struct {
 	Groups  []Group
 	Devices []Step
@@ -74,7 +74,7 @@ func NewPlan(nodes []registry.Node, occasion Occasion) Plan {
 	phases := make([][Unmap + 1][]Step, len(plan.Groups))
 	for _, node := range childrenFirst(nodes) {
 		last := Step{lastAction(node, occasion), node.Description}
-		if node.Kind == registry.SubDevice {
+		if node.Kind == registry.SubDevice || node.Kind == registry.Records && node.Context == 0 {
 			plan.Devices = append(plan.Devices, last)
 		}
 		index, known := groups[node.Context]

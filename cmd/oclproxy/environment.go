@@ -41,6 +41,9 @@ func findProxy() (string, error) {
 func loaderEnvironment(proxy string) []string {
 	env := redirect(os.Environ(), "OCL_ICD_VENDORS", settings.RunVendors, proxy)
 	env = redirect(env, "OCL_ICD_FILENAMES", settings.RunFilenames, proxy)
+	if settings.Getenv(settings.InspectVariable) == "" {
+		env = append(env, settings.InspectVariable+"=1")
+	}
 	chosen, _ := settings.Read() // the proxy reports bad values
 	libraries := loader.Libraries(loader.Host("").Vendors(chosen))
 	return append(env, settings.RunLibraries+"="+strings.Join(libraries, string(os.PathListSeparator)))

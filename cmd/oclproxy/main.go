@@ -29,6 +29,7 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.AddCommand(installCommand(), uninstallCommand(), psCommand(), inspectCommand())
 	root.AddCommand(runCommand(), reportCommand(), versionCommand())
 	if err := root.Execute(); err != nil {
 		say(err)

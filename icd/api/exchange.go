@@ -109,6 +109,10 @@ type Edge struct {
 	// Dispatch is the table that every handle points to, and Entries has the edge's function for each of Functions.
 	Dispatch uintptr                `edge:"dispatch"`
 	Entries  *[MaxFunctions]uintptr `edge:"entries"`
+	// Below is the loader's table, if the proxy is a layer.
+	Below [MaxFunctions]uintptr `edge:"below"`
+	// InspectSocket is one more than the descriptor that a forked child must close, if there is one.
+	InspectSocket uint32 `edge:"inspect_socket"`
 	// Callbacks are what drivers call, by the number of arguments.
 	Callbacks [5]uintptr `edge:"callbacks"`
 	// OnUnload, OnExitHeard and OnExited are exit handlers that enter those stages.

@@ -25,6 +25,9 @@ func (f *frame) admit() {
 		f.countReference()
 		return
 	}
+	if isLayer() {
+		findPlatformsBelow()
+	}
 	var refused *refusal
 	for {
 		copy(f.Swapped[:], f.Args[:len(f.fn.Params)])
@@ -74,7 +77,7 @@ func (f *frame) dispatch() {
 		f.conclude(answer(f))
 		return
 	}
-	if f.fn.Params[0].Role == api.Handle && f.Args[0] == 0 {
+	if p := f.fn.Params[0]; p.Role == api.Handle && f.Args[0] == 0 && !p.Kinds.Has(registry.Platform) {
 		f.fail(f.fn.Params[0].Invalid)
 		return
 	}
@@ -129,7 +132,8 @@ func (f *frame) returned() {
 
 // runtimeWithoutHandle is for a call that names no object: by the specification's leave, or by mistake.
 func (f *frame) runtimeWithoutHandle() (registry.Runtime, opencl.Status) {
-	if f.fn.Has(api.Properties) && f.fn.Find(api.Properties) == 0 {
+	// Only a layer sees a NULL platform, and the loader below it judges that.
+	if p := f.fn.Params[0]; p.Role == api.Properties || p.Kinds.Has(registry.Platform) {
 		return defaultRuntime(f.caller)
 	}
 	for i, p := range f.fn.Params {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math/rand/v2"
 	"time"
 
 	"oclproxy.example/oclproxy/icd/api"
@@ -8,13 +9,40 @@ import (
 	"oclproxy.example/oclproxy/report"
 )
 
-// noteCreation chooses the objects whose stacks are worth a trace: all of them in strict mode, and otherwise a sample.
-func (t *thread) noteCreation(h registry.Handle) {
-	if t.untilSample--; t.untilSample > 0 {
-		return
+// sampler chooses the new objects whose stacks are worth a trace.
+type sampler struct {
+	// traced has those that wait for theirs. Of these, sampled is the one that Growth is told of.
+	traced  []registry.Handle
+	sampled registry.Handle
+
+	untilSample, untilTrace int
+	period                  float64
+	lastTrace               time.Time
+}
+
+// For inspection, a thread traces every object while that is cheap, and otherwise about one in this time.
+const (
+	tracePace     = time.Millisecond
+	longestPeriod = 1024
+)
+
+func (s *sampler) noteCreation(h registry.Handle) {
+	s.untilSample--
+	if s.untilTrace--; s.untilSample <= 0 || s.untilTrace <= 0 {
+		s.choose(h)
 	}
-	if t.traced = append(t.traced, h); !proxy.Settings.Strict {
-		t.untilSample, t.sampled = report.NextSample(), h
+}
+
+func (s *sampler) choose(h registry.Handle) {
+	s.traced = append(s.traced, h)
+	if s.untilSample <= 0 && !proxy.Settings.Strict {
+		s.untilSample, s.sampled = report.NextSample(), h
+	}
+	if s.untilTrace <= 0 && !proxy.Settings.Strict {
+		// It follows the rate slowly, so that a program's first burst of objects is traced whole.
+		s.period *= min(1.02, float64(tracePace)/float64(time.Since(s.lastTrace)+1))
+		s.period, s.lastTrace = min(max(s.period, 1), longestPeriod), time.Now()
+		s.untilTrace = 1 + rand.IntN(2*int(s.period)-1)
 	}
 }
 

@@ -79,6 +79,10 @@ func place(spec *registry.Spec, c *api.Call, fn *api.Function, held []*registry.
 	switch {
 	case spec.Kind == registry.Context:
 		spec.Parent = nil
+		// PoCL gives one when no device is of the type.
+		if *foreign.At[opencl.Status](argument(c, fn, api.Errcode)) != opencl.Success {
+			spec.Traits |= registry.Placeholder
+		}
 		if sharesWithGraphics(argument(c, fn, api.Properties)) {
 			spec.Traits |= registry.Graphics
 		}

@@ -20,7 +20,12 @@ func platformHandles(c *registry.Caller) (handles []registry.Handle) {
 }
 
 func (f *frame) listPlatforms() uintptr {
-	noteLoader(f.Site)
+	if f.Args[1] == 0 && f.Args[2] == 0 || f.Args[1] != 0 && f.count(0) == 0 {
+		return failure(f.Call, opencl.InvalidValue)
+	}
+	if !isLayer() {
+		noteLoader(f.Site)
+	}
 	handles := platformHandles(f.caller)
 	copy(foreign.Slice[registry.Handle](f.Args[1], f.count(0)), handles)
 	foreign.Store(f.Args[2], uint32(len(handles)))
@@ -38,8 +43,11 @@ func defaultRuntime(c *registry.Caller) (registry.Runtime, opencl.Status) {
 		return 0, opencl.InvalidPlatform
 	}
 	if len(handles) > 1 && host != nil {
-		listed := host.Platforms()
 		chosen, _ := strconv.Atoi(host.Getenv("OCL_ICD_DEFAULT_PLATFORM"))
+		if isLayer() { // its platforms are in the loader's order
+			return registry.Runtime(min(max(0, chosen), len(handles)-1)), opencl.Success
+		}
+		listed := host.Platforms()
 		if chosen >= 0 && chosen < len(listed) {
 			return registry.Runtime(max(0, slices.Index(handles, registry.Handle(listed[chosen])))), opencl.Success
 		}
@@ -49,7 +57,10 @@ func defaultRuntime(c *registry.Caller) (registry.Runtime, opencl.Status) {
 
 func (f *frame) lookUpOnPlatform() uintptr {
 	if f.first == nil {
-		return 0
+		runtime, status := defaultRuntime(f.caller)
+		if f.runtime = runtime; status != opencl.Success {
+			return 0
+		}
 	}
 	return lookUp(foreign.String(f.Args[1]), proxy.Platforms[f.runtime:f.runtime+1], (*loader.Platform).Extension)
 }
@@ -76,6 +87,9 @@ func lookUp(name string, platforms []*loader.Platform, ask func(*loader.Platform
 	offering := slices.IndexFunc(platforms, func(p *loader.Platform) bool { return ask(p, name) != 0 })
 	if offering < 0 {
 		return 0
+	}
+	if name == "clGetICDLoaderInfoOCLICD" { // the loader's own, which takes no handle
+		return ask(platforms[offering], name)
 	}
 	if known < 0 {
 		proxy.Log.Once("%s is not available: the proxy does not know its parameters; OCL_PROXY_DISABLE=1 brings it back", name)

@@ -31,7 +31,9 @@ type processState struct {
 	forks     uintptr // how many cores came before this one
 	platforms []*loader.Platform
 	runtime   *exitlist.Runtime // nil if exit is left alone
-	host      atomic.Pointer[loader.Host]
+	// layerCaller is an address in the loader that set the proxy up as a layer.
+	layerCaller uintptr
+	host        atomic.Pointer[loader.Host]
 }
 
 func textForEdge(text string) uintptr {
@@ -67,6 +69,7 @@ func start(c *api.Call) {
 	proxy = wiring.New(chosen, log, handles.options(), open)
 	proxy.Platforms, proxy.BeforeContextRelease = process.platforms, forgetErrorCallback
 	interpreter = python.Find()
+	edge.InspectSocket = uint32(proxy.InspectSocket + 1)
 	edge.HoldsExit = !chosen.Observe && !chosen.Disable
 	if edge.HoldsExit {
 		hooks := exitlist.Hooks{Heard: edge.OnExitHeard, AtExit: edge.AtExit, AtRuntimeExit: edge.AtRuntimeExit, AtQuickExit: edge.AtQuickExit}
@@ -79,7 +82,14 @@ func start(c *api.Call) {
 // loadVendors opens the runtimes that the calling loader would have opened.
 func loadVendors(c *api.Call) {
 	host := loader.Host(linker.Containing(linker.Modules(), c.Site).Path)
-	sources := host.Vendors(proxy.Settings)
+	if isLayer() {
+		process.layerCaller = c.Site
+		if process.host.Store(&host); proxy.Settings.Disable {
+			c.Result = textForEdge("")
+		}
+		return
+	}
+	sources := host.Hidden(proxy.Settings)
 	if proxy.Settings.Disable {
 		c.Result = textForEdge(strings.Join(loader.Libraries(sources), ":"))
 		return

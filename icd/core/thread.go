@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -19,11 +20,8 @@ type thread struct {
 	frames []*frame // the first depth are calls in flight, innermost last
 	depth  int
 	exits  bool
-	// traced has the new objects whose stack is wanted, and sampled is the one that stands for many.
-	traced      []registry.Handle
-	sampled     registry.Handle
-	untilSample int
-	_           [64]byte // keeps two threads' states off one cache line
+	sampler
+	_ [64]byte // keeps two threads' states off one cache line
 }
 
 var threads struct {
@@ -57,9 +55,9 @@ func join() (caller *registry.Caller) {
 		return caller
 	}
 	known = append(slices.Clone(known), make([]*thread, max(0, caller.ID()+1-len(known)))...)
-	known[caller.ID()] = &thread{caller: caller}
-	if !proxy.Settings.Strict {
-		known[caller.ID()].untilSample = report.NextSample()
+	known[caller.ID()] = &thread{caller: caller, sampler: sampler{untilSample: report.NextSample()}}
+	if !proxy.Settings.Strict && !proxy.Settings.Inspect {
+		known[caller.ID()].untilTrace = math.MaxInt
 	}
 	threads.byID.Store(&known)
 	if threads.count++; runtime.GOMAXPROCS(0) < min(threads.count+spareProcessors, mostProcessors) {

@@ -39,6 +39,9 @@ void sweep(void);
 int core_is_running(void);
 const char *start_core(void);
 
+// icd.c
+const char *start_or_warn(void);
+
 // thread.c
 int join(void);
 void enter_quietly(struct call *call);

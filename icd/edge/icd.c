@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -35,7 +36,7 @@ static void add_bare_vendor(const char *path) {
 }
 
 static void step_aside(const char *libraries) {
-    char *list = strdup(libraries ? libraries : ""), *rest = list;
+    char *list = strdup(libraries), *rest = list;
     for (char *path; (path = strsep(&rest, ":"));)
         if (*path) add_bare_vendor(path);
     free(list);
@@ -61,12 +62,34 @@ static void warn(const char *failure) {
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
-static void decide(void) {
+const char *start_or_warn(void) {
     tell_run();
     const char *failure = start_core();
-    if (failure) {
-        warn(failure);
-        step_aside(secure_getenv("OCL_PROXY_RUN_LIBRARIES"));
+    if (failure) warn(failure);
+    return failure;
+}
+
+// `oclproxy install` leaves a list of the vendors in the folder that the loader reads.
+static const char *installed_libraries(void) {
+    static char list[1 << 14];
+    char path[PATH_MAX + 64], beside_loader[PATH_MAX] = "";
+    Dl_info loader;
+    const char *slash = dladdr((void *)first_site, &loader) ? strrchr(loader.dli_fname, '/') : NULL;
+    if (slash) snprintf(beside_loader, sizeof beside_loader, "%.*s/../etc/OpenCL/vendors", (int)(slash - loader.dli_fname), loader.dli_fname);
+    const char *folders[] = {secure_getenv("OCL_ICD_VENDORS"), secure_getenv("OPENCL_VENDOR_PATH"), beside_loader, "/etc/OpenCL/vendors"};
+    for (size_t i = 0; i < sizeof folders / sizeof *folders && !*list; i++) {
+        snprintf(path, sizeof path, "%s/oclproxy.libraries", folders[i] ? folders[i] : "");
+        FILE *file = fopen(path, "re");
+        if (file && fgets(list, sizeof list, file)) list[strcspn(list, "\n")] = 0;
+        if (file) fclose(file);
+    }
+    return list;
+}
+
+static void decide(void) {
+    if (start_or_warn()) {
+        const char *libraries = secure_getenv("OCL_PROXY_RUN_LIBRARIES");
+        step_aside(libraries ? libraries : installed_libraries());
         return;
     }
     const char *libraries = (const char *)through_core(STAGE_VENDORS, 0, NULL, first_site);

@@ -76,6 +76,9 @@ struct edge {
     word registry;
     word dispatch;
     word *entries;
+    word below[512];
+    uint32_t inspect_socket;
+    char go_only_4140[4];
     word callbacks[5];
     word on_unload;
     word on_exit_heard;

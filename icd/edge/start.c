@@ -15,6 +15,8 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/sendfile.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 // Go and the handles reserve 3.5 GiB of address space, and Go kills a process that cannot spare it.
@@ -33,6 +35,11 @@ static void forget_core(void) {
     running = 0;
     self.caller = NULL;
     edge.gate = GATE_FORKED;
+    struct sockaddr_un name = {0}; // the host may have closed the socket, and reused its number
+    if (edge.inspect_socket && !getsockname(edge.inspect_socket - 1, (struct sockaddr *)&name, &(socklen_t){sizeof name}) &&
+        name.sun_family == AF_UNIX && !memcmp(name.sun_path, "\0oclproxy.", 10))
+        close(edge.inspect_socket - 1);
+    edge.inspect_socket = 0;
 }
 
 static void prepare(void) {

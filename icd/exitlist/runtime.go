@@ -112,6 +112,24 @@ func (r *Runtime) Vendor(address uintptr) {
 	r.listen()
 }
 
+// LoadedBefore takes on runtimes that a loader opened before it opened the proxy as a layer, given addresses in their
+// libraries and one in the proxy. All that was loaded between the first of them and the proxy came with them.
+func (r *Runtime) LoadedBefore(marks []uintptr, loader linker.Module, proxy uintptr) {
+	modules, between := linker.Modules(), false
+	for _, m := range modules {
+		isVendor := slices.ContainsFunc(marks, m.Contains)
+		if between = (between || isVendor) && !m.Contains(proxy); between || isVendor {
+			r.adopt(modules, m, !isVendor)
+		}
+	}
+	if loader.IsOpenCLLoader() && r.claim(loader) {
+		r.mu.Lock()
+		r.modules = append(r.modules, loader)
+		r.mu.Unlock()
+	}
+	r.listen()
+}
+
 func isLibc(name string) bool { return strings.HasPrefix(name, "libc.so") }
 
 // belongsToHost is true of what must end in its own time, whoever needs it.

@@ -113,6 +113,9 @@ func (m Module) Pin(use func(Pinned)) {
 	}
 }
 
+// Keep stops the module from ever being unloaded.
+func (m Module) Keep() { open(m.Path) }
+
 // AwaitIdle returns once no other thread is in dlopen or dlclose.
 func AwaitIdle() {
 	var info C.Dl_info

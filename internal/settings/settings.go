@@ -15,6 +15,7 @@ const (
 	StrictVariable       = "OCL_PROXY_STRICT"
 	ReportVariable       = "OCL_PROXY_REPORT"
 	SuppressionsVariable = "OCL_PROXY_SUPPRESSIONS"
+	InspectVariable      = "OCL_PROXY_INSPECT"
 	VendorsVariable      = "OCL_PROXY_VENDORS"
 	LogVariable          = "OCL_PROXY_LOG"
 	DeadlineVariable     = "OCL_PROXY_DEADLINE"
@@ -32,7 +33,7 @@ type Settings struct {
 	Log string
 	// Report is a path like Log, and Suppressions a plain one. Empty means none.
 	Report, Suppressions string
-	Strict               bool
+	Strict, Inspect      bool
 	Deadline             time.Duration
 	Observe              bool
 	Disable              bool
@@ -58,6 +59,7 @@ func Read() (Settings, []error) {
 		Report:       absolute(Getenv(ReportVariable)),
 		Suppressions: Getenv(SuppressionsVariable),
 		Strict:       r.flag(StrictVariable),
+		Inspect:      r.flag(InspectVariable),
 		Deadline:     r.duration(DeadlineVariable, defaultDeadline),
 		Observe:      r.flag(ObserveVariable),
 		Disable:      r.flag(DisableVariable),

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"oclproxy.example/oclproxy/inspect"
 	"oclproxy.example/oclproxy/internal/settings"
 	"oclproxy.example/oclproxy/loader"
 	"oclproxy.example/oclproxy/registry"
@@ -21,6 +22,8 @@ type Proxy struct {
 	Reclaimer *teardown.Reclaimer
 	Recorder  *report.Recorder
 	Growth    *report.Growth
+	// InspectSocket is the descriptor that the process listens on, or -1.
+	InspectSocket int
 	// Platforms is indexed by registry.Runtime. It is set once, before any object is made.
 	Platforms []*loader.Platform
 	// BeforeContextRelease hears of each context that is about to go back to its driver. It may be nil.
@@ -57,6 +60,11 @@ func New(s settings.Settings, log *report.Log, options registry.Options, open fu
 	p.Recorder = report.NewRecorder(log, s, p.Registry)
 	p.Reclaimer = &teardown.Reclaimer{Registry: p.Registry, Driver: p}
 	p.Growth = &report.Growth{Log: log, Exists: p.Registry.Exists, Reclaiming: !s.Observe}
+	if p.InspectSocket = -1; s.Inspect && !s.Disable {
+		p.Recorder.KeepAges()
+		// A sandbox may forbid it, and `oclproxy run` turns it on unasked, so failing is no news.
+		p.InspectSocket, _ = inspect.Serve(log, p.Recorder.Live)
+	}
 	return p
 }
 

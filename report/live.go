@@ -1,0 +1,68 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"oclproxy.example/oclproxy/registry"
+)
+
+// KeepAges has the registry stamp new objects with the time, ever more coarsely, so that Live can tell their ages.
+func (r *Recorder) KeepAges() {
+	const precision = 200
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.registry.SetEpoch(uint16(len(r.epochs)))
+	r.epochs = append(r.epochs, time.Now())
+	time.AfterFunc(max(time.Second, time.Since(r.process.Started)/precision), r.KeepAges)
+}
+
+// Live gives the report of a process that is still running. It copies no objects, of which there may be millions.
+func (r *Recorder) Live() *Report {
+	r.takeCensus()
+	report := r.Report(nil)
+	var sites fold
+	r.registry.Visit(func() { sites = fold{} }, func(node *registry.Node, parent *registry.Description) {
+		t := sites.add(node)
+		if parent != nil && !slices.Contains(t.holds, birthplaceOf(parent)) {
+			t.holds = append(t.holds, birthplaceOf(parent))
+		}
+	})
+	spread(&sites)
+	r.mu.Lock()
+	epochs := r.epochs
+	r.mu.Unlock()
+	for _, t := range r.Stacks.distinct(&sites) {
+		group := r.Stacks.group(t)
+		if int(t.oldest) < len(epochs) {
+			group.OldestSeconds = time.Since(epochs[t.oldest]).Seconds()
+		}
+		report.Sites = append(report.Sites, group)
+	}
+	slices.SortFunc(report.Sites, LargestFirst)
+	return report
+}
+
+// spread shares out the objects whose stack was not sampled among those of the same kind and call whose stack was.
+func spread(sites *fold) {
+	samples := map[birthplace][]*tally{}
+	for _, t := range sites.tallies {
+		if unknown := (birthplace{t.kind, t.madeBy, 0}); t.made != 0 && t.count > 0 {
+			samples[unknown] = append(samples[unknown], t)
+		}
+	}
+	for place, known := range samples {
+		rest, sampled := sites.byPlace[place], 0
+		for _, t := range known {
+			sampled += t.count
+		}
+		for i := 0; rest != nil && rest.count > 0 && i < len(known); i++ {
+			t := known[i]
+			share := float64(t.count) / float64(sampled)
+			count, bytes := int(share*float64(rest.count)), uint64(share*float64(rest.bytes))
+			sampled -= t.count
+			t.count, t.bytes, t.estimated = t.count+count, t.bytes+bytes, true
+			rest.count, rest.bytes = rest.count-count, rest.bytes-bytes
+		}
+	}
+}
