@@ -13,10 +13,16 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// linkerCache has what `ldconfig -p` prints: lines such as "libc.so.6 (libc6,x86-64) => /lib/libc.so.6".
-var linkerCache = sync.OnceValue(func() string {
+// systemFolders has the folders of the libraries that `ldconfig -p` lists, in lines such as
+// "libc.so.6 (libc6,x86-64) => /lib/libc.so.6". It lists only sonames, and a driver's file may have a longer name.
+var systemFolders = sync.OnceValue(func() (folders []string) {
 	text, _ := exec.Command("/sbin/ldconfig", "-p").Output()
-	return string(text)
+	for line := range strings.Lines(string(text)) {
+		if _, path, found := strings.Cut(strings.TrimSpace(line), " => "); found && !slices.Contains(folders, filepath.Dir(path)) {
+			folders = append(folders, filepath.Dir(path))
+		}
+	}
+	return folders
 })
 
 // locate gives the 64-bit and the 32-bit library that the dynamic linker would find for a name. Either may be empty.
@@ -24,13 +30,8 @@ func locate(library string) (native, narrow string) {
 	candidates := []string{library}
 	if !strings.Contains(library, "/") {
 		candidates = nil
-		for _, folder := range filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")) {
+		for _, folder := range append(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), systemFolders()...) {
 			candidates = append(candidates, filepath.Join(folder, library))
-		}
-		for line := range strings.Lines(linkerCache()) {
-			if entry, path, found := strings.Cut(strings.TrimSpace(line), " => "); found && strings.HasPrefix(entry, library+" ") {
-				candidates = append(candidates, path)
-			}
 		}
 	}
 	for _, path := range candidates {
