@@ -85,3 +85,13 @@ lint:
 
 clean:
 	rm -rf build
+
+.PHONY: bench-exit
+bench: bench-exit
+# VENDORS may list other runtimes' libraries.
+bench-exit: VENDORS ?= libpocl.so.2
+bench-exit:
+	@scripts/install-packages $(DEMO_PACKAGES)
+	@$(MAKE) --silent build
+	@$(COMPILE) -Iinclude -o build/idles tests/programs/idles.c -lOpenCL
+	@go run ./tests/bench/ends $(abspath $(EDGE)) build/idles $(VENDORS)
