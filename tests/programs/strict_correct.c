@@ -62,10 +62,19 @@ static void detaches_its_context(void) {
     OK(EXTENSION(clDetachContextOCLPROXY)(s.context));
 }
 
+/* PoCL 3.1 returns a context together with the error. */
+static void finds_no_gpu(void) {
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)first_platform(), 0};
+    cl_int status;
+    clCreateContextFromType(properties, CL_DEVICE_TYPE_GPU, NULL, NULL, &status);
+    EXPECT(status, CL_DEVICE_NOT_FOUND);
+    clCreateContextFromType(NULL, CL_DEVICE_TYPE_GPU, NULL, NULL, NULL);
+}
+
 /* Usage: strict_correct [CASE [STATUS]] */
 int main(int argc, char **argv) {
     static const test_case cases[] = {CASE(balances_everything), CASE(releases_in_an_early_handler), CASE(releases_in_a_late_handler),
-                                      CASE(releases_in_a_destructor), CASE(detaches), CASE(detaches_its_context)};
+                                      CASE(releases_in_a_destructor), CASE(detaches), CASE(detaches_its_context), CASE(finds_no_gpu)};
     OK(run_cases(cases, COUNT(cases), argc, argv));
     return argc > 2 ? atoi(argv[2]) : 0;
 }

@@ -94,6 +94,10 @@ static void unset_and_released(void) {
     OK(clReleaseContext(s.context));
 }
 
+static void context_by_type(void) {
+    clCreateContextFromType(NULL, CL_DEVICE_TYPE_ALL, NULL, NULL, NULL); /* @typed */
+}
+
 static void in_rust(void) __asm__("_RNvNtCs1234_7mycrate3gpu6upload");
 static void in_rust(void) {
     session s = open_session();
@@ -134,4 +138,4 @@ static void is_killed(void) {
 
 MAIN(CASE(stale_use), CASE(extra_release), CASE(leaks), CASE(kept_parents), CASE(unbalanced), CASE(unfinished), CASE(mapped),
      CASE(mapped_and_released), CASE(unset), CASE(unset_and_released), CASE(in_older_rust), CASE(everything), CASE(exits_with_7),
-     CASE(aborts), CASE(is_killed))
+     CASE(aborts), CASE(is_killed), CASE(context_by_type))

@@ -32,6 +32,11 @@ var outlines = map[string][]string{
 		keptContext,
 		"SUMMARY: 0 faults, 14 leaked objects (2750 bytes), 0 other findings",
 	},
+	"context_by_type": {
+		"leak: 1 context, never released",
+		"  made by clCreateContextFromType at: @typed",
+		"SUMMARY: 0 faults, 1 leaked object (0 bytes), 0 other findings",
+	},
 	"kept_parents": {
 		"leak: 1 sub-buffer, never released",
 		"  made by clCreateSubBuffer at: @part",
@@ -111,6 +116,10 @@ func TestCorrectProgramsPrintNothing(t *testing.T) {
 			rig.ExpectEqual(t, "the run", onPoCL().Run(t, program, name), rig.Result{})
 		})
 	}
+	t.Run("clinfo", func(t *testing.T) {
+		t.Parallel()
+		rig.ExpectEqual(t, "the log", onPoCL().Succeed(t, "clinfo").Log(), nil)
+	})
 	t.Run("pyopencl", func(t *testing.T) {
 		t.Parallel()
 		rig.ExpectEqual(t, "the log", onPoCL().Succeed(t, "/usr/bin/python3", rig.Path("tests/programs/arrays.py")).Log(), nil)
