@@ -49,14 +49,14 @@ build/demo build/demo-exit: build/%: examples/demo/%.c examples/demo/check.h inc
 # LAYER=/path/to/layer.so adds a column for an OpenCL layer.
 bench:
 	@scripts/install-packages $(OPENCL_PACKAGES)
-	@$(MAKE) --silent build build/bench/libidle.so build/bench/workloads
-	@go run ./tests/bench -layer='$(LAYER)' $(COMMAND) build/bench/libidle.so build/bench/workloads
+	@$(MAKE) --silent build build/bench/libidle.so build/bench/workloads build/bench/strict_many
+	@go run ./tests/bench -layer='$(LAYER)' $(COMMAND) build/bench/libidle.so build/bench/workloads build/bench/strict_many
 
 build/bench/libidle.so: tests/programs/idle_driver.c tests/programs/common.h
 	@mkdir -p $(@D)
 	$(COMPILE) -Iinclude -fPIC -shared -o $@ $<
 
-build/bench/workloads: tests/programs/workloads.c tests/programs/common.h
+build/bench/workloads build/bench/strict_many: build/bench/%: tests/programs/%.c tests/programs/common.h
 	@mkdir -p $(@D)
 	$(COMPILE) -Iinclude -pthread -o $@ $< -lOpenCL
 

@@ -30,10 +30,14 @@ func main() {
 	layer := flag.String("layer", "", "an OpenCL layer to time as well")
 	iterations := flag.Int("iterations", 200_000, "iterations in each round")
 	flag.Parse()
-	if flag.NArg() != 3 {
-		log.Fatal("usage: bench [-layer LAYER] [-iterations N] OCLPROXY DRIVER WORKLOADS")
+	if flag.NArg() != 4 {
+		log.Fatal("usage: bench [-layer LAYER] [-iterations N] OCLPROXY DRIVER WORKLOADS LEAKER")
 	}
-	if err := (benchmark{flag.Arg(0), flag.Arg(1), flag.Arg(2), *layer, *iterations}).print(os.Stdout); err != nil {
+	b := benchmark{flag.Arg(0), flag.Arg(1), flag.Arg(2), *layer, *iterations}
+	if err := b.print(os.Stdout); err != nil {
+		log.Fatal(err)
+	}
+	if err := b.printStrict(os.Stdout, flag.Arg(3), 1_000_000); err != nil {
 		log.Fatal(err)
 	}
 }
