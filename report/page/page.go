@@ -46,15 +46,17 @@ type view struct {
 	*report.Report
 	Title string
 	// Running counts the processes whose leaks are not known.
-	Running   int
-	Tiles     []tile
-	Charts    []chart
-	Graph     graph
-	Teardowns []teardown
+	Running        int
+	Tiles          []tile
+	Charts         []chart
+	Graph          graph
+	Teardowns      []teardown
+	OtherTeardowns int
 }
 
 func newView(r *report.Report) view {
-	v := view{Report: r, Tiles: tiles(r), Charts: charts(r.Processes), Graph: newGraph(r), Teardowns: teardowns(r)}
+	v := view{Report: r, Tiles: tiles(r), Charts: charts(r.Processes), Graph: newGraph(r)}
+	v.Teardowns, v.OtherTeardowns = teardowns(r)
 	var programs []string
 	for _, p := range r.Processes {
 		programs = append(programs, path.Base(p.Program))

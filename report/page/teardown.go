@@ -6,7 +6,7 @@ import (
 	"oclproxy.example/oclproxy/report"
 )
 
-const mostSteps = 500
+const mostOrders, mostSteps = 16, 500
 
 // A teardown is an order of release, with every process that had it.
 type teardown struct {
@@ -20,7 +20,8 @@ type step struct {
 	Made report.Stack
 }
 
-func teardowns(r *report.Report) (all []teardown) {
+// teardowns also counts the processes whose order it left out.
+func teardowns(r *report.Report) (all []teardown, omitted int) {
 	sites := sitesByID(r.Sites)
 	for _, p := range r.Processes {
 		if len(p.Teardown) == 0 {
@@ -31,11 +32,15 @@ func teardowns(r *report.Report) (all []teardown) {
 			all[same].Processes = append(all[same].Processes, p)
 			continue
 		}
+		if len(all) == mostOrders {
+			omitted++
+			continue
+		}
 		t := teardown{Processes: []report.Process{p}, Omitted: max(0, len(p.Teardown)-mostSteps)}
 		for _, s := range p.Teardown[:len(p.Teardown)-t.Omitted] {
 			t.Steps = append(t.Steps, step{s, sites[s.Site].Made})
 		}
 		all = append(all, t)
 	}
-	return all
+	return all, omitted
 }

@@ -76,7 +76,7 @@ func TestThePageFoldsManySitesAndProcesses(t *testing.T) {
 	paths, _ := filepath.Glob(folder + "/*.json")
 	dom := browse(t, paths...)
 	expectMatches(t, section(dom, "findings"), "^Findings 100 ")
-	expectMatches(t, section(dom, "timeline"), "highest 16 of 20 processes")
+	expectMatches(t, section(dom, "timeline"), "top 16 of 20 processes")
 	expectMatches(t, section(dom, "graph"), "1,700 × buffer 6.6 KiB 85 smaller sites")
 	expectMatches(t, section(dom, "teardown"), "and 19 more with the same order")
 }
