@@ -3,6 +3,9 @@ CFLAGS ?= -O2 -g
 WERROR ?= $(if $(CI),-Werror)
 COMPILE = $(CC) $(CFLAGS) -Wall -Wextra $(WERROR)
 
+PREFIX ?= /usr/local
+VERSION := $(shell scripts/version)
+
 EDGE := build/lib/liboclproxy.so
 CORE := build/lib/liboclproxy-core.so
 COMMAND := build/bin/oclproxy
@@ -11,15 +14,16 @@ COMPILER_PACKAGES := gcc libc6-dev
 OPENCL_PACKAGES := $(COMPILER_PACKAGES) opencl-c-headers ocl-icd-opencl-dev
 DEMO_PACKAGES := $(OPENCL_PACKAGES) pocl-opencl-icd
 TEST_PACKAGES := $(DEMO_PACKAGES) g++ opencl-headers mesa-opencl-icd oclgrind clinfo clpeak piglit luajit python3-pyopencl \
-	default-jdk-headless valgrind chromium
+	default-jdk-headless valgrind chromium git strace man-db
 
 CONDA := $(abspath build/conda)
 # Go's test cache cannot see the product that the black-box tests build and run.
 GO_TEST = go test -count=1 $(TESTFLAGS)
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
+NFPM := github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 
 # The core and the command are here because Go knows best whether they are stale.
-.PHONY: build demo bench test test-conda soak test-packages lint clean $(CORE) $(COMMAND)
+.PHONY: build install dist demo bench test test-conda soak test-packages lint clean $(CORE) $(COMMAND)
 
 build: $(EDGE) $(CORE) $(COMMAND)
 
@@ -35,7 +39,36 @@ $(CORE):
 	@rm -f $(@:.so=.h)
 
 $(COMMAND):
-	go build -trimpath -o $@ ./cmd/oclproxy
+	go build -trimpath -ldflags=-X=main.release=$(VERSION) -o $@ ./cmd/oclproxy
+
+# Under sudo there may be no go, and what was built before is installed.
+install: TO = $(DESTDIR)$(PREFIX)
+install: generate = $(COMMAND) $(1) | install -D -m 644 /dev/stdin "$(TO)/share/$(2)"
+install: SHELL := bash
+install: .SHELLFLAGS := -o pipefail -c
+install: $(if $(shell command -v go),build)
+	install -D -m 644 -t "$(TO)/lib" $(CORE) $(EDGE)
+	install -D -m 755 -t "$(TO)/bin" $(COMMAND)
+	install -D -m 644 -t "$(TO)/include" include/oclproxy.h
+	install -D -m 644 -t "$(TO)/share/oclproxy" share/oclproxy/valgrind.supp
+	install -D -m 644 -t "$(TO)/share/doc/oclproxy" LICENSE CHANGELOG.md
+	$(call generate,manual,man/man1/oclproxy.1)
+	$(call generate,completion bash,bash-completion/completions/oclproxy)
+	$(call generate,completion zsh,zsh/site-functions/_oclproxy)
+	$(call generate,completion fish,fish/vendor_completions.d/oclproxy.fish)
+
+dist: export ARCH = $(shell go env GOARCH)
+dist: NAME = oclproxy-$(VERSION)-linux-$(ARCH)
+dist:
+	rm -rf build/stage build/dist
+	$(MAKE) install DESTDIR=build/stage PREFIX=/usr
+	mkdir build/dist
+	tar --create --gzip --file build/dist/$(NAME).tar.gz --sort=name --owner=0 --group=0 \
+		--transform 's/^usr/$(NAME)/' --directory build/stage usr
+	@# Debian has its own places for these two.
+	cd build/stage/usr/share && mv zsh/site-functions zsh/vendor-completions && mv doc/oclproxy/LICENSE doc/oclproxy/copyright
+	VERSION=$(VERSION) GLIBC=$(lastword $(shell getconf GNU_LIBC_VERSION)) \
+		go run $(NFPM) package --config packaging/nfpm.yaml --packager deb --target build/dist
 
 demo:
 	@scripts/install-packages $(DEMO_PACKAGES)

@@ -99,10 +99,13 @@ func (h Host) Paths() []string {
 	return append(paths, vendors)
 }
 
+// IsProxy goes by the library's name.
+func IsProxy(library string) bool { return strings.HasPrefix(filepath.Base(library), "liboclproxy.so") }
+
 func namesOnlyProxy(path string) bool {
 	sources := Discover([]string{path})
 	for _, source := range sources {
-		if !strings.HasPrefix(filepath.Base(source.Library), "liboclproxy.so") {
+		if !IsProxy(source.Library) {
 			return false
 		}
 	}

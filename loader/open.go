@@ -186,3 +186,25 @@ func (h Host) Platforms() []uintptr {
 	ids, _ := listOf(lib.symbol(opencl.GetPlatformIDs.String()))
 	return ids
 }
+
+// Load loads the loader for good, and none of its vendors.
+func (h Host) Load() error {
+	_, err := openLibrary(string(h))
+	return err
+}
+
+// Open loads the loader for good, and gives its platforms as a program would call them: through the loader.
+func (h Host) Open() (platforms []*Platform, _ error) {
+	lib, err := openLibrary(string(h))
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range h.Platforms() {
+		p := &Platform{ID: id, Library: string(h), library: lib}
+		for f := range opencl.Function(opencl.DispatchSlots) {
+			p.table[f] = lib.symbol(f.String())
+		}
+		platforms = append(platforms, p)
+	}
+	return platforms, nil
+}

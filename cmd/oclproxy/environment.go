@@ -30,7 +30,8 @@ func findProxy() (string, error) {
 	}
 	for _, library := range []string{edgeLibrary, coreLibrary} {
 		if _, err := os.Stat(filepath.Join(folder, library)); err != nil {
-			return "", fmt.Errorf("%w: run `make build`, and keep the bin and lib folders that it writes side by side", err)
+			return "", fmt.Errorf("%w: `go install` builds no libraries; install the .deb or the tarball, or run `make install` "+
+				"or `make build` in the source, and keep the bin and lib folders side by side", err)
 		}
 	}
 	return filepath.Join(folder, edgeLibrary), nil

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -31,6 +29,7 @@ func main() {
 	}
 	root.AddCommand(installCommand(), uninstallCommand(), psCommand(), inspectCommand())
 	root.AddCommand(runCommand(), reportCommand(), versionCommand())
+	root.AddCommand(doctorCommand(), probeCommand(), manualCommand())
 	if err := root.Execute(); err != nil {
 		say(err)
 		if failure, ok := errors.AsType[startError](err); ok {
@@ -46,20 +45,3 @@ func say(message any) {
 }
 
 var layout = regexp.MustCompile(`[\n\t]+`)
-
-func versionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "version",
-		Short: "Print the version",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			build, ok := debug.ReadBuildInfo()
-			if !ok {
-				return errors.New("this executable carries no version")
-			}
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "oclproxy %s %s %s/%s\n",
-				build.Main.Version, build.GoVersion, runtime.GOOS, runtime.GOARCH)
-			return err
-		},
-	}
-}

@@ -16,6 +16,7 @@ import "C"
 import (
 	"errors"
 	"os"
+	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -59,11 +60,20 @@ var ErrUnrecognized = errors.New("the C library's exit list was not found")
 // list is glibc's pointer to the newest block.
 type list struct{ head *uintptr }
 
+// Available gives ErrUnrecognized if this process could not hold a runtime back.
+func Available() error {
+	_, err := findList()
+	return err
+}
+
 // findList adds a probe, and searches libc's data for a pointer that leads to it.
-func findList(libc linker.Module) (list, error) {
-	if !addPlaceholder() {
+func findList() (list, error) {
+	all := linker.Modules()
+	at := slices.IndexFunc(all, func(m linker.Module) bool { return isLibc(m.Name()) })
+	if at < 0 || !addPlaceholder() {
 		return list{}, ErrUnrecognized
 	}
+	libc := all[at]
 	for _, words := range libc.Data() {
 		for i, word := range words {
 			if word >= uintptr(os.Getpagesize()) && word < 1<<48 && word%unsafe.Alignof(block{}) == 0 && leadsToProbe(word, libc) {

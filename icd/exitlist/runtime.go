@@ -173,13 +173,8 @@ func (r *Runtime) claim(m linker.Module) bool {
 // may be more. After an error nothing has been touched.
 func (r *Runtime) Hold() error {
 	if r.list.head == nil {
-		all := linker.Modules()
-		libc := slices.IndexFunc(all, func(m linker.Module) bool { return isLibc(m.Name()) })
-		if libc < 0 {
-			return ErrUnrecognized
-		}
 		var err error
-		if r.list, err = findList(all[libc]); err != nil {
+		if r.list, err = findList(); err != nil {
 			return err
 		}
 	}
