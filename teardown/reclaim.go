@@ -1,7 +1,9 @@
 package teardown
 
 import (
+	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"oclproxy.example/oclproxy/registry"
@@ -36,6 +38,11 @@ type Reclaimer struct {
 	Driver   EventDriver
 
 	waits sync.Map // a queue's registry.Handle → a channel that is closed when a wait on it ends
+
+	// turn lets one thread at a time reclaim in a shortage: an event that two of them hold is taken by neither.
+	turn    sync.Mutex
+	reliefs atomic.Uint64 // how often that has freed anything
+	known   sync.Map      // a *registry.Caller → reliefs when it last asked
 }
 
 // The most events that are held, and then seized, at once.
@@ -88,52 +95,90 @@ func (r *Reclaimer) reclaim(c *registry.Caller, events []registry.Handle) (freed
 // With fewer unfinished events than this, a driver is not short of anything that they have.
 const worthWaitingFor = 8
 
-// Relieve frees what it can for a driver that has run out, and reports whether that was anything. If no event has
+// A thread that keeps the turn for longer than this is stuck in the driver, or in one of the program's destructors.
+const longestTurn = time.Second
+
+// makeRoom is All in a shortage. Room that another thread has made since this one last asked counts too.
+func (r *Reclaimer) makeRoom(c *registry.Caller) (made bool, later []registry.Handle) {
+	ctx, cancel := context.WithTimeout(context.Background(), longestTurn)
+	defer cancel()
+	if Await(ctx, r.turn.TryLock) {
+		defer r.turn.Unlock()
+	}
+	freed, later := r.All(c)
+	if freed > 0 {
+		r.reliefs.Add(1)
+	}
+	now := r.reliefs.Load()
+	before, _ := r.known.Swap(c, now)
+	return now > 0 && before != now, later
+}
+
+// Relieve frees what it can for a driver that has run out, and reports whether there is new room. If no event has
 // finished, it waits for some, but no longer than patience.
 func (r *Reclaimer) Relieve(c *registry.Caller, patience time.Duration) bool {
-	freed, later := r.All(c)
-	if freed > 0 || len(later) < worthWaitingFor || patience == 0 {
-		return freed > 0
+	made, later := r.makeRoom(c)
+	if made || len(later) < worthWaitingFor || patience == 0 {
+		return made
 	}
-	// Waiting for half of each queue's backlog makes room for many calls, and leaves the device with work.
-	byQueue := map[registry.Handle][]registry.Handle{}
-	for _, h := range later {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	backlogs, ended := r.byQueue(c, later), make(chan bool)
+	for queue, backlog := range backlogs {
+		// Waiting for half of each queue's backlog makes room for many calls, and leaves the device with work.
+		go r.watch(ctx, queue, backlog[len(backlog)/2], ended)
+	}
+	for waiting := len(backlogs); ; {
+		if waiting > 0 {
+			select {
+			case own := <-ended:
+				if own {
+					waiting--
+				}
+			case <-ctx.Done():
+				waiting = 0
+			}
+		}
+		if made, _ = r.makeRoom(c); made || waiting == 0 {
+			return made
+		}
+	}
+}
+
+func (r *Reclaimer) byQueue(c *registry.Caller, events []registry.Handle) map[registry.Handle][]registry.Handle {
+	backlogs := map[registry.Handle][]registry.Handle{}
+	for _, h := range events {
 		if event := c.HoldUnpacked(h); event != nil {
 			if queue := event.Parent(); queue.Kind() == registry.Queue {
-				byQueue[r.Registry.Handle(queue)] = append(byQueue[r.Registry.Handle(queue)], h)
+				backlogs[r.Registry.Handle(queue)] = append(backlogs[r.Registry.Handle(queue)], h)
 			}
 			c.Drop(event)
 		}
 	}
-	ended, giveUp := make(chan struct{}, len(byQueue)), make(chan struct{})
-	defer close(giveUp)
-	for queue, backlog := range byQueue {
-		done := r.wait(queue, backlog[len(backlog)/2])
-		go func() {
-			select {
-			case <-done:
-				ended <- struct{}{}
-			case <-giveUp:
-			}
-		}()
-	}
-	timeout := time.After(patience)
-	for waiting := len(byQueue); waiting > 0 && freed == 0; waiting-- {
+	return backlogs
+}
+
+// watch tells of each wait on a queue that ends, and whether it was the one for this event, which is the last.
+func (r *Reclaimer) watch(ctx context.Context, queue, event registry.Handle, ended chan<- bool) {
+	for own := false; !own && ctx.Err() == nil; {
+		var done <-chan struct{}
+		done, own = r.wait(queue, event)
 		select {
-		case <-ended:
-		case <-timeout:
-			waiting = 0
+		case <-done:
+		case <-ctx.Done():
 		}
-		freed, _ = r.All(c)
+		select {
+		case ended <- own:
+		case <-ctx.Done():
+		}
 	}
-	return freed > 0
 }
 
 // wait starts to wait for an event, unless a wait on its queue has not ended yet: each one blocks a thread.
-func (r *Reclaimer) wait(queue, event registry.Handle) <-chan struct{} {
+func (r *Reclaimer) wait(queue, event registry.Handle) (ended <-chan struct{}, started bool) {
 	done := make(chan struct{})
 	if earlier, waiting := r.waits.LoadOrStore(queue, done); waiting {
-		return earlier.(chan struct{})
+		return earlier.(chan struct{}), false
 	}
 	r.Driver.InBackground(func(c *registry.Caller) {
 		defer close(done)
@@ -145,5 +190,5 @@ func (r *Reclaimer) wait(queue, event registry.Handle) <-chan struct{} {
 			}
 		}
 	})
-	return done
+	return done, true
 }

@@ -154,16 +154,21 @@ func (f *frame) shouldRepeat() bool {
 }
 
 func (f *frame) relieve() (freed bool) {
+	remedy, wantsEvent := f.remedy, f.arg(api.NewEvent) != 0
 	// A callback may not wait in the driver, even for an event that has finished.
 	if f.caller.Depth() == 1 {
-		f.remedy, freed = proxy.Relieve(f.caller, f.remedy, true)
+		f.remedy, freed = proxy.Relieve(f.caller, remedy, wantsEvent, true)
 		return freed
 	}
-	remedy, result := f.remedy, make(chan bool, 1)
-	f.remedy = min(remedy+1, wiring.NoRemedy)
+	var next wiring.Remedy
+	result := make(chan bool, 1)
 	proxy.InBackground(func(c *registry.Caller) {
-		_, freed := proxy.Relieve(c, remedy, false)
+		var freed bool
+		next, freed = proxy.Relieve(c, remedy, wantsEvent, false)
 		result <- freed
 	})
-	return within(proxy.Settings.Deadline, result)
+	if freed = within(proxy.Settings.Deadline, result); freed {
+		f.remedy = next
+	}
+	return freed
 }

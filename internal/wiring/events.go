@@ -62,17 +62,19 @@ type Remedy uint8
 
 // The remedies, in the order to try them. Each deserves one more try of the call.
 const (
-	ReclaimEvents Remedy = iota
+	// ReclaimEvents and the numbers after it are rounds of reclaiming. Only a call that asks for an event gets more
+	// than one, because other threads can take the room that was made for it.
+	ReclaimEvents Remedy = 0
 	// ReleaseParents lets go of released queues and contexts, which the program could still reach through its events.
-	ReleaseParents
-	NoRemedy
+	ReleaseParents Remedy = 64
+	NoRemedy              = ReleaseParents + 1
 )
 
 // A command that takes longer than this is taken never to end.
 const longestCommand = time.Minute
 
 // Relieve tries remedies until one frees something, and gives the next. A callback must not wait for commands.
-func (p *Proxy) Relieve(c *registry.Caller, remedy Remedy, mayWait bool) (next Remedy, freed bool) {
+func (p *Proxy) Relieve(c *registry.Caller, remedy Remedy, wantsEvent, mayWait bool) (next Remedy, freed bool) {
 	if p.Settings.Observe {
 		return NoRemedy, false
 	}
@@ -83,7 +85,10 @@ func (p *Proxy) Relieve(c *registry.Caller, remedy Remedy, mayWait bool) (next R
 			patience = max(patience, longestCommand)
 		}
 	}
-	if remedy == ReclaimEvents && p.Reclaimer.Relieve(c, patience) {
+	if remedy < ReleaseParents && p.Reclaimer.Relieve(c, patience) {
+		if wantsEvent {
+			return remedy + 1, true
+		}
 		return ReleaseParents, true
 	}
 	if remedy <= ReleaseParents && c.Unanchor() {
