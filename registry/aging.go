@@ -62,8 +62,17 @@ func (r *Registry) Unpacked() []Handle {
 	defer r.archive.mu.Unlock()
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	// An event is listed again each time it is revived.
+	listed := map[Handle]bool{}
 	r.aging = slices.DeleteFunc(r.aging, func(h Handle) bool {
-		return !r.Alive(h) && r.archive.revived[uint32(r.serial(h))] == nil
+		if r.Alive(h) {
+			return false
+		}
+		if listed[h] || r.archive.revived[uint32(r.serial(h))] == nil {
+			return true
+		}
+		listed[h] = true
+		return false
 	})
 	events := slices.Clone(r.aging)
 	for _, c := range *r.callers.Load() {
