@@ -15,7 +15,7 @@ const (
 	samplePeriod = 1024
 	// A site has clearly leaked when about this many of its objects are alive.
 	leakedObjects = 100_000
-	// A program may well set up that many buffers or kernels, so those must also go on growing for this long.
+	// A program may well set up that many buffers or kernels, so those must also go on growing after this long.
 	settlingTime = time.Minute
 )
 
@@ -44,6 +44,7 @@ type pile struct {
 	samples []registry.Handle
 	checkAt int       // the number of samples at which to count the live ones
 	large   time.Time // since when it has been, if it is
+	settled int       // how many samples were alive after the settling time, if that has passed
 	named   bool
 }
 
@@ -81,12 +82,15 @@ func (g *Growth) note(made registry.Description, site uintptr) (leaked int) {
 	p.checkAt = max(threshold+1, alive+alive/8)
 	switch {
 	case alive <= threshold:
-		p.large = time.Time{}
-	case made.Kind == registry.Event || !p.large.IsZero() && time.Since(p.large) >= settlingTime:
+		p.large, p.settled = time.Time{}, 0
+	// Growth by half is well clear of the sampling's noise.
+	case made.Kind == registry.Event || p.settled > 0 && alive >= p.settled+p.settled/2:
 		*p = pile{named: true}
 		return alive * samplePeriod / 1000 * 1000
 	case p.large.IsZero():
 		p.large = time.Now()
+	case p.settled == 0 && time.Since(p.large) >= settlingTime:
+		p.settled = alive
 	}
 	return 0
 }
