@@ -9,6 +9,8 @@ VERSION := $(shell scripts/version)
 EDGE := build/lib/liboclproxy.so
 CORE := build/lib/liboclproxy-core.so
 COMMAND := build/bin/oclproxy
+DEMOS := build/demo build/demo-exit build/demo-leak
+BENCHMARKS := build/bench/workloads build/bench/reclaim_timing build/bench/strict_many
 
 COMPILER_PACKAGES := gcc libc6-dev
 OPENCL_PACKAGES := $(COMPILER_PACKAGES) opencl-c-headers ocl-icd-opencl-dev
@@ -72,24 +74,24 @@ dist:
 
 demo:
 	@scripts/install-packages $(DEMO_PACKAGES)
-	@$(MAKE) --silent build build/demo build/demo-exit
-	@examples/demo/show $(COMMAND) build/demo build/demo-exit
+	@$(MAKE) --silent build $(DEMOS)
+	@examples/demo/show $(COMMAND) $(DEMOS)
 
-build/demo build/demo-exit: build/%: examples/demo/%.c examples/demo/check.h include/oclproxy.h
+$(DEMOS): build/%: examples/demo/%.c examples/demo/check.h include/oclproxy.h
 	@mkdir -p $(@D)
 	$(COMPILE) -Iinclude -o $@ $< -lOpenCL
 
 # LAYER=/path/to/layer.so adds a column for an OpenCL layer.
 bench:
 	@scripts/install-packages $(OPENCL_PACKAGES)
-	@$(MAKE) --silent build build/bench/libidle.so build/bench/workloads build/bench/strict_many
-	@go run ./tests/bench -layer='$(LAYER)' $(COMMAND) build/bench/libidle.so build/bench/workloads build/bench/strict_many
+	@$(MAKE) --silent build build/bench/libidle.so $(BENCHMARKS)
+	@go run ./tests/bench -layer='$(LAYER)' $(COMMAND) build/bench/libidle.so $(BENCHMARKS)
 
 build/bench/libidle.so: tests/programs/idle_driver.c tests/programs/common.h
 	@mkdir -p $(@D)
 	$(COMPILE) -Iinclude -fPIC -shared -o $@ $<
 
-build/bench/workloads build/bench/strict_many: build/bench/%: tests/programs/%.c tests/programs/common.h
+$(BENCHMARKS): build/bench/%: tests/programs/%.c tests/programs/common.h
 	@mkdir -p $(@D)
 	$(COMPILE) -Iinclude -pthread -o $@ $< -lOpenCL
 

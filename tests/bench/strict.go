@@ -16,11 +16,11 @@ import (
 
 // printStrict prints what strict mode adds to the proxy's cost, and how long it takes to report many leaks.
 func (b benchmark) printStrict(out io.Writer, leaker string, leaks int) error {
-	normal, err := b.measure("", b.oclproxy, "run", "--")
+	normal, err := b.measure(b.workloads, "", b.oclproxy, "run", "--")
 	if err != nil {
 		return err
 	}
-	strict, err := b.measure("", b.oclproxy, "run", "--strict", "--")
+	strict, err := b.measure(b.workloads, "", b.oclproxy, "run", "--strict", "--")
 	if err != nil {
 		return err
 	}
@@ -28,9 +28,9 @@ func (b benchmark) printStrict(out io.Writer, leaker string, leaks int) error {
 	fmt.Fprint(table, "\nns per lifetime call\tnormal\tstrict\tadded\t\n")
 	for i, base := range normal {
 		// These two are a creation and a release, and nothing else.
-		if base.workload == "buffer" || base.workload == "event" {
+		if base.name == "buffer" || base.name == "event" {
 			fmt.Fprintf(table, "%s\t%.1f\t%.1f\t%.1f\t\n",
-				base.workload, base.nanoseconds/2, strict[i].nanoseconds/2, (strict[i].nanoseconds-base.nanoseconds)/2)
+				base.name, base.figures[0]/2, strict[i].figures[0]/2, (strict[i].figures[0]-base.figures[0])/2)
 		}
 	}
 	took, err := b.timeLeakReport(leaker, leaks)

@@ -1,5 +1,5 @@
 /* An OpenCL driver that does no work, so that a benchmark sees only what lies between it and the program.
- * It has just the functions that workloads.c and the proxy call. */
+ * It has just the functions that the benchmarks and the proxy call. */
 #include "common.h"
 
 #include <CL/cl_icd.h>
@@ -73,6 +73,14 @@ static cl_int kernel_info(cl_kernel of, cl_kernel_info name, ANSWER_PARAMETERS) 
     return name == CL_KERNEL_NUM_ARGS ? ANSWER((cl_uint){3}) : CL_INVALID_VALUE;
 }
 
+static cl_int event_info(cl_event event, cl_event_info name, ANSWER_PARAMETERS) {
+    switch (name) {
+    case CL_EVENT_COMMAND_EXECUTION_STATUS: return ANSWER((cl_int){CL_COMPLETE});
+    case CL_EVENT_COMMAND_TYPE: return ANSWER((cl_command_type){CL_COMMAND_NDRANGE_KERNEL});
+    default: return CL_INVALID_VALUE;
+    }
+}
+
 static cl_int profiling_info(cl_event event, cl_profiling_info name, ANSWER_PARAMETERS) { return ANSWER((cl_ulong){name}); }
 
 static cl_context create_context(const cl_context_properties *properties, cl_uint count, const cl_device_id *devices,
@@ -108,6 +116,9 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
     return status;
 }
 
+/* The proxy reclaims only where a user event can stand in for what it took. */
+static cl_event create_user_event(cl_context context, cl_int *status) { return create(status); }
+
 static cl_int wait_for(cl_uint count, const cl_event *events) { return CL_SUCCESS; }
 
 static void *find_function(const char *name) {
@@ -135,6 +146,9 @@ static const cl_icd_dispatch dispatch = {
     .clSetKernelArg = set_argument,
     .clEnqueueNDRangeKernel = launch,
     .clWaitForEvents = wait_for,
+    .clCreateUserEvent = create_user_event,
+    .clSetUserEventStatus = (void *)succeed,
+    .clGetEventInfo = event_info,
     .clGetEventProfilingInfo = profiling_info,
     .clFlush = (void *)succeed,
     .clFinish = (void *)succeed,
