@@ -198,13 +198,13 @@ func (c *call) do(args ...uintptr) error {
 }
 
 // attempt makes a request, and again whenever the driver has run out of something that can be freed.
-func (c *call) attempt(request func() opencl.Status) error {
+func (c *call) attempt(wantsEvent bool, request func() opencl.Status) error {
 	if c.err != nil {
 		return c.err
 	}
 	status := request()
 	for remedy, freed := wiring.ReclaimEvents, true; wiring.IsShortage(status); status = request() {
-		if remedy, freed = c.Relieve(c.caller, remedy, true); !freed {
+		if remedy, freed = c.Relieve(c.caller, remedy, wantsEvent, true); !freed {
 			break
 		}
 	}
@@ -213,7 +213,7 @@ func (c *call) attempt(request func() opencl.Status) error {
 
 // make calls a function that returns an object. Leave out its last argument, the place for the status.
 func (c *call) make(args ...uintptr) (vendor uintptr) {
-	_ = c.attempt(func() (status opencl.Status) {
+	_ = c.attempt(false, func() (status opencl.Status) {
 		vendor, status = c.platform.Create(c.function, args...)
 		return status
 	})

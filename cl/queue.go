@@ -114,7 +114,7 @@ func (c command) enqueueBy(needsEvent bool, args []uintptr, request func(all []u
 		place = foreign.Address(vendor)
 	}
 	all := append(append(append(c.room(len(args) + 4)[:0], c.vendorQueue), args...), count, waits, place)
-	if c.attempt(func() opencl.Status { return request(all) }) != nil {
+	if c.attempt(place != 0, func() opencl.Status { return request(all) }) != nil {
 		return nil
 	}
 	for _, o := range c.held {
