@@ -69,6 +69,16 @@ static void released_parents(void) {
     }
 }
 
+static void detach_after_parents_went(void) {
+    session s = open_session(), other = open_session();
+    cl_event orphan = finished_marker(other);
+    close_session(other);
+    OK(make_sampler(s));
+    CHECK(recorded("released context#2"));
+    OK(EXTENSION(clDetachOCLPROXY)());
+    EXPECT(clReleaseEvent(orphan), CL_INVALID_EVENT);
+}
+
 static void kernel_for_each_launch(void) {
     session s = open_session();
     cl_mem counter = int_buffer(s, 0);
@@ -83,4 +93,4 @@ static void kernel_for_each_launch(void) {
 }
 
 MAIN(CASE(blocking_read), CASE(plain_read), CASE(finish), CASE(sampler), CASE(all_behind_user_event),
-     CASE(half_behind_user_event), CASE(released_parents), CASE(kernel_for_each_launch))
+     CASE(half_behind_user_event), CASE(released_parents), CASE(detach_after_parents_went), CASE(kernel_for_each_launch))

@@ -64,6 +64,10 @@ func TestReleasedParentsGoOnlyWhenNothingElseHelps(t *testing.T) {
 	}
 }
 
+func TestDetachEndsEventsWhoseContextWent(t *testing.T) {
+	recorded(t, eager(t).Scripted("FAIL=clCreateSampler@1=-6"), shortageCases, "detach_after_parents_went")
+}
+
 func TestLeakedKernelsAreNeverFreed(t *testing.T) {
 	_, record := recorded(t, aging(t).Scripted("FAIL=clCreateSampler=-6"), shortageCases, "kernel_for_each_launch")
 	running := record.Before(t, "end")
