@@ -20,7 +20,7 @@ type Report struct {
 	Format    string    `json:"format"`
 	Version   int       `json:"version"`
 	Processes []Process `json:"processes"`
-	// Findings has the faults in the order in which they came, and then the rest, largest first.
+	// Findings has the faults in the order in which they came, and then each other kind, largest first.
 	Findings []Finding `json:"findings"`
 	// Sites is the graph of live objects, folded by where they were made, largest first.
 	Sites  []Group `json:"sites"`

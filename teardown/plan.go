@@ -29,7 +29,7 @@ func (a Action) String() string { return actionNames[a] }
 // Step is one action on one object.
 type Step struct {
 	Action Action
-	Object registry.Description
+	Object *registry.Description
 }
 
 func (s Step) String() string { return fmt.Sprintf("%v %v", s.Action, s.Object) }
@@ -71,21 +71,31 @@ func NewPlan(nodes []registry.Node, occasion Occasion) Plan {
 			plan.Groups = append(plan.Groups, Group{Context: node.Description})
 		}
 	}
+	sizes := make([]int, len(plan.Groups))
+	for i := range nodes {
+		if group, known := groups[nodes[i].Context]; known {
+			sizes[group]++
+			plan.Groups[group].weigh(&nodes[i], occasion)
+		}
+	}
+	// With a million objects these are large, so each is made at its full size.
 	phases := make([][Unmap + 1][]Step, len(plan.Groups))
+	for group, size := range sizes {
+		phases[group][Unmap] = make([]Step, 0, size)
+	}
 	for _, node := range childrenFirst(nodes) {
-		last := Step{lastAction(node, occasion), node.Description}
-		if node.Kind == registry.SubDevice || node.Kind == registry.Records && node.Context == 0 {
+		last := Step{lastAction(node, occasion), &node.Description}
+		group, known := groups[node.Context]
+		if node.Context == 0 {
 			plan.Devices = append(plan.Devices, last)
 		}
-		index, known := groups[node.Context]
 		if !known {
 			continue
 		}
 		if action, needed := firstAction(node); needed {
-			phases[index][action] = append(phases[index][action], Step{action, node.Description})
+			phases[group][action] = append(phases[group][action], Step{action, last.Object})
 		}
-		phases[index][Unmap] = append(phases[index][Unmap], last)
-		plan.Groups[index].weigh(node, occasion)
+		phases[group][Unmap] = append(phases[group][Unmap], last)
 	}
 	for i := range plan.Groups {
 		plan.Groups[i].Steps = slices.Concat(phases[i][:]...)

@@ -85,15 +85,18 @@ func (t *Teardown) Nodes() []registry.Node {
 const passes = 3
 
 // Run tears down, and returns by the deadline. The caller keeps new calls out meanwhile.
-func (t *Teardown) Run() Outcome {
+func (t *Teardown) Run() Outcome { return t.RunFrom(t.Nodes()) }
+
+// RunFrom is Run for a caller that has the Nodes already.
+func (t *Teardown) RunFrom(nodes []registry.Node) Outcome {
 	ctx, cancel := context.WithTimeout(context.Background(), t.Deadline)
 	defer cancel()
 	r := &run{Teardown: t, ctx: ctx, stuck: cmp.Or(t.Stuck, new(sync.Map))}
-	for range passes {
-		plan := t.Plan()
-		if plan.Empty() || !r.pass(plan) {
+	for pass := 1; ; pass++ {
+		if plan := NewPlan(nodes, t.Occasion); plan.Empty() || !r.pass(plan) || pass == passes {
 			break
 		}
+		nodes = t.Nodes()
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -58,9 +58,9 @@ func (c *closure) wait() {
 }
 
 // tearDown logs what it could not do. The caller has the gate's turn.
-func tearDown(t *teardown.Teardown) teardown.Outcome {
+func tearDown(t *teardown.Teardown, nodes []registry.Node) teardown.Outcome {
 	t.Settle = settleCallbacks
-	outcome := t.Run()
+	outcome := t.RunFrom(nodes)
 	if !exitState.begun.Load() {
 		proxy.Registry.Purge()
 	}
@@ -88,7 +88,7 @@ func (f *frame) detach() uintptr {
 		return 0
 	}
 	defer closeGate(only)()
-	if len(tearDown(t).Failures) > 0 {
+	if len(tearDown(t, t.Nodes()).Failures) > 0 {
 		return failure(f.Call, opencl.OutOfResources)
 	}
 	return 0

@@ -49,8 +49,12 @@ func exit(c *registry.Caller, status int) int {
 
 	ctx, cancel := context.WithTimeout(context.Background(), deadline)
 	defer cancel()
-	left := make(chan []registry.Node, 2)
-	idle := !proxy.Log.Broken() && inTime(ctx, func() { left <- proxy.Survey(t) }) && tearDown(t).Idle()
+	var left, surveyed []registry.Node
+	idle := !proxy.Log.Broken() && inTime(ctx, func() { surveyed = proxy.Survey(t) })
+	if idle {
+		left = surveyed
+		idle = tearDown(t, left).Idle()
+	}
 	gate.turn.Unlock()
 	idle = idle && !proxy.MayUseHostMemory(0) &&
 		teardown.Await(ctx, func() bool {
@@ -58,10 +62,7 @@ func exit(c *registry.Caller, status int) int {
 		})
 	exitHeard()
 	exitState.tornDown.Store(true)
-	if len(left) == 0 {
-		left <- nil
-	}
-	if status = proxy.End(<-left, status); !idle {
+	if status = proxy.End(left, status); !idle {
 		// Something may still use what the runtime's handlers would destroy, so they never run.
 		flushStreams()
 		return status

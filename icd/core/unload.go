@@ -105,6 +105,5 @@ func tearDownOrphans(left map[registry.Handle]bool) {
 	}
 	t := proxy.Teardown(teardown.Departure)
 	t.Includes = func(context, object registry.Handle) bool { return chosen[context] || chosen[object] }
-	proxy.Survey(t)
-	tearDown(t)
+	tearDown(t, proxy.Survey(t))
 }

@@ -80,7 +80,7 @@ func (p *Proxy) End(nodes []registry.Node, status int) int {
 			return
 		}
 		for step := range teardown.NewPlan(nodes, teardown.Departure).Steps {
-			if !yield(report.Action{Name: step.Action.String(), Object: &step.Object}) {
+			if !yield(report.Action{Name: step.Action.String(), Object: step.Object}) {
 				return
 			}
 		}
