@@ -47,14 +47,13 @@ func exit(c *registry.Caller, status int) int {
 	close(decided)
 	callbacks.silence.Store(&silence{upTo: ^uintptr(0), decided: decided, certain: true})
 
+	var left []registry.Node
+	if !proxy.Log.Broken() {
+		left = proxy.Inventory(t)
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), deadline)
 	defer cancel()
-	var left, surveyed []registry.Node
-	idle := !proxy.Log.Broken() && inTime(ctx, func() { surveyed = proxy.Survey(t) })
-	if idle {
-		left = surveyed
-		idle = tearDown(t, left).Idle()
-	}
+	idle := !proxy.Log.Broken() && inTime(ctx, func() { proxy.Question(left) }) && tearDown(t, left).Idle()
 	gate.turn.Unlock()
 	idle = idle && !proxy.MayUseHostMemory(0) &&
 		teardown.Await(ctx, func() bool {

@@ -9,9 +9,25 @@ import (
 	"oclproxy.example/oclproxy/teardown"
 )
 
-// Survey looks over what the program has left to a teardown that it did not ask for, and gives it. It asks whether
-// each queue's last command has ended, which the program may never have waited for, and records the findings.
-func (p *Proxy) Survey(t *teardown.Teardown) (nodes []registry.Node) {
+// Survey gives what the program has left to a teardown that it did not ask for, and records the findings.
+func (p *Proxy) Survey(t *teardown.Teardown) []registry.Node {
+	nodes := p.Inventory(t)
+	p.Question(nodes)
+	return nodes
+}
+
+// Inventory is the part of a Survey that calls no driver.
+func (p *Proxy) Inventory(t *teardown.Teardown) []registry.Node {
+	nodes := t.Nodes()
+	if p.Settings.WantsFindings() {
+		p.Recorder.Leaked(nodes)
+	}
+	return nodes
+}
+
+// Question is the rest. It asks whether each queue's last command has ended, which the program may never have waited
+// for, and whether each user event was set.
+func (p *Proxy) Question(nodes []registry.Node) {
 	c := p.Registry.Join()
 	defer c.Leave()
 	defer p.ReleaseRemains(c)
@@ -24,7 +40,6 @@ func (p *Proxy) Survey(t *teardown.Teardown) (nodes []registry.Node) {
 			c.Drop(o)
 		}
 	}
-	nodes = t.Nodes()
 	for i := range nodes {
 		if queue := &nodes[i]; queue.LastEvent != 0 && p.Registry.Alive(queue.LastEvent) {
 			with(queue.LastEvent, func(event *registry.Object) {
@@ -36,9 +51,8 @@ func (p *Proxy) Survey(t *teardown.Teardown) (nodes []registry.Node) {
 		}
 	}
 	if !p.Settings.WantsFindings() {
-		return nodes
+		return
 	}
-	p.Recorder.Leaked(nodes)
 	for i := range nodes {
 		switch node := &nodes[i]; node.Kind {
 		case registry.Mapping:
@@ -67,7 +81,6 @@ func (p *Proxy) Survey(t *teardown.Teardown) (nodes []registry.Node) {
 			})
 		}
 	}
-	return nodes
 }
 
 // End writes the report on what a Survey found, and gives the status to exit with.
