@@ -34,9 +34,13 @@ $(EDGE): $(wildcard icd/edge/*) Makefile
 	$(COMPILE) -fPIC -shared -fvisibility=hidden -Wl,-z,nodelete -Wl,-z,now -Wl,-Bsymbolic \
 		-o $@ icd/edge/*.c -ldl -lpthread
 
+# The overlay replaces Go's poller. It reaches GOROOT through a link, as Go refuses overlays in a downloaded toolchain.
 # Valgrind cannot read the DWARF that Go writes.
 $(CORE):
-	go build -trimpath -buildmode=c-shared -ldflags='-w -extldflags=-Wl,-soname,$(@F)' -o $@ ./icd/core
+	@mkdir -p build && ln -sfn "$$(go env GOROOT)" build/_goroot
+	@echo '{"Replace": {"build/_goroot/src/runtime/netpoll_epoll.go": "icd/tame/_poller.go"}}' >build/overlay.json
+	GOROOT="$$PWD/build/_goroot" go build -trimpath -buildmode=c-shared -overlay=build/overlay.json \
+		-ldflags='-w -extldflags=-Wl,-soname,$(@F)' -o $@ ./icd/core
 	go run ./icd/tame $@
 	@rm -f $(@:.so=.h)
 

@@ -68,10 +68,12 @@ static void *open_copy(void) {
 }
 
 // Runs the core's constructors, which icd/tame hid from the linker. Go reads its environment and the auxiliary vector
-// from behind the arguments. It must not take SIGURG from a Go host, nor shrink the stacks that signals can land on.
+// from behind the arguments. It must not take SIGURG from a Go host, shrink the stacks that signals can land on, or
+// keep its cgroup's files open.
 static void start_go(struct link_map *core) {
     static word arguments[16];
-    word wanted[] = {(word)"oclproxy", 0, (word)"GODEBUG=asyncpreemptoff=1,gcshrinkstackoff=1", (word)"GOGC=25", 0,
+    word wanted[] = {(word)"oclproxy", 0, (word)"GOGC=25",
+                     (word)"GODEBUG=asyncpreemptoff=1,gcshrinkstackoff=1,containermaxprocs=0,updatemaxprocs=0", 0,
                      AT_PAGESZ, getauxval(AT_PAGESZ), AT_HWCAP, getauxval(AT_HWCAP), AT_SYSINFO_EHDR, getauxval(AT_SYSINFO_EHDR)};
     memcpy(arguments, wanted, sizeof wanted);
     word start = 0, size = 0;

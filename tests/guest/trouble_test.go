@@ -70,3 +70,10 @@ func TestPanicFailsOneCallAndCancelsTeardown(t *testing.T) {
 		})
 	}
 }
+
+func TestTheHostMayCloseEveryDescriptor(t *testing.T) {
+	for inspect, opened := range map[string]string{"0": "0\n", "1": "1\n"} {
+		setup := rig.PatientOnDriver(t).With("OCL_PROXY_INSPECT=" + inspect)
+		rig.ExpectEqual(t, "the result", setup.Run(t, rig.Program(t, "guest_descriptors.c")), rig.Result{Stdout: opened})
+	}
+}
