@@ -77,13 +77,6 @@ type Buffer[T Element] struct {
 	length int
 }
 
-func (b *Buffer[T]) base() *resource {
-	if b == nil {
-		return nil
-	}
-	return &b.resource
-}
-
 // NewBuffer makes a buffer whose contents are not set.
 func NewBuffer[T Element](c *Context, flags MemFlags, length int) (*Buffer[T], error) {
 	return newBuffer[T](c, flags, length, nil)

@@ -167,13 +167,13 @@ func (c *call) sizes(values ...int) uintptr {
 }
 
 // useAll gives a count and an array of the driver's names, as two arguments.
-func useAll[T any](c *call, objects []*T, resourceOf func(*T) *resource) (count, array uintptr) {
+func useAll[T Resource](c *call, objects []T) (count, array uintptr) {
 	if len(objects) == 0 {
 		return 0, 0
 	}
 	words := c.room(len(objects))
 	for i, object := range objects {
-		words[i] = c.use(resourceOf(object))
+		words[i] = c.use(object.base())
 	}
 	return uintptr(len(words)), foreign.Address(words)
 }

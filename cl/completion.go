@@ -29,18 +29,35 @@ func (c *call) follow(ctx context.Context, event *registry.Object, ended func(*r
 	if ctx == nil {
 		return c.err
 	}
-	if queue := event.Parent(); queue.Kind() == registry.Queue {
-		_ = c.check(c.platform.Call(opencl.Flush, uintptr(queue.Vendor())))
-	}
+	_ = c.check(c.flushFor(event))
 	select {
 	case <-done:
 		return c.outcome(event)
 	case <-ctx.Done():
+		if c.HasEnded(event) {
+			return c.outcome(event)
+		}
 		return c.fail(context.Cause(ctx))
 	}
 }
 
+// mayStall reports whether a wait or a flush could keep out the very call that would end it. Oclgrind takes one call at
+// a time, and runs commands inside those two.
+func (c *call) mayStall(event *registry.Object) bool {
+	return c.Platform(event).Serial() && (event.Kind() == registry.UserEvent || c.Registry.AnyAwaited())
+}
+
+func (c *call) flushFor(event *registry.Object) opencl.Status {
+	if queue := event.Parent(); queue.Kind() == registry.Queue && !c.mayStall(event) {
+		return c.Platform(event).Call(opencl.Flush, uintptr(queue.Vendor()))
+	}
+	return opencl.Success
+}
+
 func (c *call) block(event *registry.Object) (waited bool) {
+	if c.mayStall(event) {
+		return false
+	}
 	select {
 	case blockingWaits <- struct{}{}:
 		c.Wait(event)
@@ -136,6 +153,9 @@ func pollWatchers(in registry.Handle) (count int) {
 		}
 		count++
 		if event, err := c.caller.Hold(h, registry.Events); err == nil {
+			if c.Platform(event).Serial() {
+				_ = c.flushFor(event) // in case its wait could not
+			}
 			if c.HasEnded(event) {
 				w.finish(h)
 			}

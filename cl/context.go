@@ -30,7 +30,7 @@ func NewContext(devices ...*Device) (*Context, error) {
 	if len(devices) == 0 {
 		return nil, c.fail(invalid("a context needs a device"))
 	}
-	count, list := useAll(c, devices, deviceResource)
+	count, list := useAll(c, devices)
 	if c.err != nil {
 		return nil, c.err
 	}
@@ -48,7 +48,7 @@ func NewContext(devices ...*Device) (*Context, error) {
 	var owners []*resource
 	for _, d := range devices {
 		if d.Parent != nil {
-			owners = append(owners, &d.resource)
+			owners = append(owners, d.base())
 		}
 	}
 	return result(context, context.open(c, o, n, nil, owners...))
@@ -61,13 +61,6 @@ func result[T any](made *T, err error) (*T, error) {
 	return made, nil
 }
 
-func (c *Context) base() *resource {
-	if c == nil {
-		return nil
-	}
-	return &c.resource
-}
-
 // Devices lists the context's devices.
 func (c *Context) Devices() []*Device { return slices.Clone(c.devices) }
 
@@ -76,15 +69,19 @@ func (c *Context) Devices() []*Device { return slices.Clone(c.devices) }
 func (c *Context) Scope() *Context {
 	s := &Context{devices: c.devices}
 	n := &node{handle: c.node.handle, what: scope}
-	_ = s.attach(n, &c.resource) // which closes it, if the context is closed
+	_ = s.attach(n, c.base()) // which closes it, if the context is closed
 	n.inScope.Store(true)
 	return s
 }
 
 // Own makes a scope close something that was not made through it, such as an event of a shared queue.
 func (c *Context) Own(r Resource) error {
+	if r == nil || r.base() == nil || r.base().node == nil {
+		return errNil
+	}
+	// These can own the scope, and each would wait for the other to close.
 	child := r.base().node
-	if child.what == scope || child.closer != nil {
+	if _, isDevice := r.(*Device); isDevice || child.what == scope || child.closer != nil {
 		return invalid("a scope cannot own a %s", child.what)
 	}
 	if !c.node.own(child) {

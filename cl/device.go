@@ -44,13 +44,6 @@ type Device struct {
 	Parent *Device
 }
 
-func deviceResource(d *Device) *resource {
-	if d == nil {
-		return nil
-	}
-	return &d.resource
-}
-
 // DeviceInfo has a device's properties, named as in the specification. One that the device lacks is zero. Sizes are in
 // bytes, and the fields that end in Config, Capabilities or Type hold the specification's bits or numbers.
 type DeviceInfo struct {
@@ -152,7 +145,10 @@ func readDeviceInfo(platform *loader.Platform, device uintptr) (info DeviceInfo)
 
 // QueryDevice asks for a property that [DeviceInfo] lacks, by its cl_device_info. T is the type of its elements.
 func QueryDevice[T Element](d *Device, name uint32) ([]T, error) {
-	return ask[T](deviceResource(d), opencl.GetDeviceInfo, opencl.Query(name))
+	if err := checkElement[T](); err != nil {
+		return nil, err
+	}
+	return ask[T](d.base(), opencl.GetDeviceInfo, opencl.Query(name))
 }
 
 // Partition splits the device into as many sub-devices as it can, of so many compute units each.
@@ -160,7 +156,7 @@ func (d *Device) Partition(computeUnits int) ([]*Device, error) {
 	const equally = 0x1086
 	c := begin(opencl.CreateSubDevices)
 	defer c.end()
-	device, properties, count := c.use(deviceResource(d)), c.sizes(equally, computeUnits, 0), c.room(1)
+	device, properties, count := c.use(d.base()), c.sizes(equally, computeUnits, 0), c.room(1)
 	if count[0] = 0; c.do(device, properties, 0, 0, foreign.Address(count)) != nil {
 		return nil, c.err
 	}
@@ -171,7 +167,7 @@ func (d *Device) Partition(computeUnits int) ([]*Device, error) {
 	var parts []*Device
 	for _, id := range ids {
 		part := &Device{Platform: d.Platform, Parent: d, DeviceInfo: readDeviceInfo(c.platform, id)}
-		if part.open(c, c.adopt(id, registry.Spec{Kind: registry.SubDevice}), &node{}, &d.resource) != nil {
+		if part.open(c, c.adopt(id, registry.Spec{Kind: registry.SubDevice}), &node{}, d.base()) != nil {
 			for _, made := range parts {
 				c.err = errors.Join(c.err, made.Close())
 			}

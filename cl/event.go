@@ -12,13 +12,6 @@ import (
 // Event stands for one command. [Queue.Record] asks for it.
 type Event struct{ resource }
 
-func eventResource(e *Event) *resource {
-	if e == nil {
-		return nil
-	}
-	return &e.resource
-}
-
 // State is how far a command has got.
 type State int32
 
@@ -34,7 +27,7 @@ const (
 func (e *Event) State() (State, error) {
 	c := begin(opencl.GetEventInfo)
 	defer c.end()
-	o := c.hold(eventResource(e))
+	o := c.hold(e.base())
 	if o == nil {
 		return Complete, c.err
 	}
@@ -48,7 +41,7 @@ func (e *Event) State() (State, error) {
 func (e *Event) Wait(ctx context.Context) error {
 	c := begin(opencl.WaitForEvents)
 	defer c.end()
-	return c.follow(ctx, c.hold(eventResource(e)), nil)
+	return c.follow(ctx, c.hold(e.base()), nil)
 }
 
 // Done gives a channel that is closed when the command ends, or at once if the event is closed. Unlike Wait it does not
@@ -56,7 +49,7 @@ func (e *Event) Wait(ctx context.Context) error {
 func (e *Event) Done() <-chan struct{} {
 	c := begin(opencl.SetEventCallback)
 	defer c.end()
-	if o := c.hold(eventResource(e)); o != nil && !o.Is(registry.Reclaimed) {
+	if o := c.hold(e.base()); o != nil && !o.Is(registry.Reclaimed) {
 		return c.watch(o, nil)
 	}
 	done := make(chan struct{})
@@ -84,7 +77,7 @@ func (p Profile) Elapsed() time.Duration { return p.Ended - p.Started }
 func (e *Event) Profile() (p Profile, _ error) {
 	c := begin(opencl.GetEventProfilingInfo)
 	defer c.end()
-	o := c.hold(eventResource(e))
+	o := c.hold(e.base())
 	for i, place := range []*time.Duration{&p.Queued, &p.Submitted, &p.Started, &p.Ended} {
 		var value uint64
 		var status opencl.Status
@@ -115,10 +108,10 @@ func (c *Context) NewUserEvent() (*UserEvent, error) {
 }
 
 // Complete lets the commands that wait for the event run.
-func (e *UserEvent) Complete() error { return endUserEvent(&e.resource, false) }
+func (e *UserEvent) Complete() error { return endUserEvent(e.base(), false) }
 
 // Fail makes the commands that wait for the event fail. It does nothing if the event has been set.
-func (e *UserEvent) Fail() error { return endUserEvent(&e.resource, true) }
+func (e *UserEvent) Fail() error { return endUserEvent(e.base(), true) }
 
 func endUserEvent(r *resource, fail bool) error {
 	c := begin(opencl.SetUserEventStatus)

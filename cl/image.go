@@ -92,13 +92,6 @@ type Image struct {
 	pixelSize int
 }
 
-func (i *Image) base() *resource {
-	if i == nil {
-		return nil
-	}
-	return &i.resource
-}
-
 // ImageFormats lists the formats that the context's devices support.
 func (c *Context) ImageFormats(flags MemFlags, shape ImageType) ([]ImageFormat, error) {
 	call := begin(opencl.GetSupportedImageFormats)
@@ -139,6 +132,9 @@ func (c *Context) newImage(flags MemFlags, format ImageFormat, desc ImageDesc, p
 	if desc.Buffer != nil {
 		if spec.Parent = call.hold(desc.Buffer.base()); spec.Parent != nil {
 			storage, owners = uintptr(spec.Parent.Vendor()), []*resource{desc.Buffer.base()}
+			if kind := spec.Parent.Kind(); !registry.Memory.Has(kind) {
+				return nil, call.fail(invalid("a %v cannot be an image's storage", kind))
+			}
 		}
 	}
 	described := call.sizes(int(desc.Type), desc.Width, desc.Height, desc.Depth, desc.ArraySize, 0, 0, 0, int(storage))
@@ -241,7 +237,7 @@ func (i *Image) Map(ctx context.Context, target Target, access Access, r Region)
 	vendor, origin, size := i.box(c.call, &r)
 	m, pitches := new(Mapping[byte]), c.room(2)
 	clear(pitches)
-	address, err := c.mapMemory(ctx, &m.resource, i.base(), vendor, 0, uintptr(access), origin, size,
+	address, err := c.mapMemory(ctx, m.base(), i.base(), vendor, 0, uintptr(access), origin, size,
 		foreign.Address(pitches), foreign.Address(pitches[1:]))
 	if err != nil {
 		return nil, err
@@ -289,4 +285,4 @@ func (c *Context) NewSampler(normalized bool, addressing Addressing, filter Filt
 }
 
 // Arg passes the sampler to a kernel.
-func (s *Sampler) Arg() Arg { return Arg{class: samplerArg, object: &s.resource} }
+func (s *Sampler) Arg() Arg { return Arg{class: samplerArg, object: s.base()} }

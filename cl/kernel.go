@@ -2,6 +2,7 @@ package cl
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -70,7 +71,7 @@ type parameter struct {
 func (p *Program) Kernel(name string) (*Kernel, error) {
 	c := begin(opencl.CreateKernel)
 	defer c.end()
-	vendor := c.make(c.use(programResource(p)), c.text(name))
+	vendor := c.make(c.use(p.base()), c.text(name))
 	o := c.adopt(vendor, registry.Spec{Kind: registry.Kernel})
 	if o == nil {
 		return nil, fmt.Errorf("kernel %q: %w", name, c.err)
@@ -79,7 +80,7 @@ func (p *Program) Kernel(name string) (*Kernel, error) {
 	for i := range k.parameters {
 		k.parameters[i] = describeParameter(c.platform, vendor, uintptr(i))
 	}
-	return result(k, k.open(c, o, &node{}, &p.resource))
+	return result(k, k.open(c, o, &node{}, p.base()))
 }
 
 func describeParameter(platform *loader.Platform, kernel, index uintptr) (p parameter) {
@@ -96,7 +97,7 @@ func describeParameter(platform *loader.Platform, kernel, index uintptr) (p para
 		p.class = localArg
 	case space != private:
 		p.class = objectArg
-	case typeName != "" && typeName[len(typeName)-1] != 't': // not an image, nor a name that may stand for a sampler
+	case typeName != "" && !strings.HasSuffix(typeName, "_t"): // not an image, nor a name that may stand for a sampler
 		p.class = valueArg
 	}
 	return p
@@ -122,7 +123,7 @@ func (k *Kernel) PreferredWorkGroupSizeMultiple(d *Device) (int, error) {
 }
 
 func (k *Kernel) askOn(d *Device, name opencl.Query) (int, error) {
-	return first(ask[int](&k.resource, opencl.GetKernelWorkGroupInfo, name, func(c *call) uintptr { return c.use(deviceResource(d)) }))
+	return first(ask[int](k.base(), opencl.GetKernelWorkGroupInfo, name, func(c *call) uintptr { return c.use(d.base()) }))
 }
 
 // Grid is the work-items of a launch.
@@ -154,14 +155,14 @@ func (g Grid) From(offsets ...int) Grid {
 	return g
 }
 
-// Launch sets all of the kernel's arguments and enqueues it. It allocates nothing unless it records an event or passes SVM.
+// Launch sets all of the kernel's arguments and enqueues it. It allocates nothing unless it has events or SVM.
 func (k *Kernel) Launch(target Target, grid Grid, args ...Arg) error {
 	c := beginCommand(opencl.EnqueueNDRangeKernel, target)
 	defer c.end()
 	if k == nil {
 		return c.fail(errNil)
 	}
-	kernel := c.use(&k.resource)
+	kernel := c.use(k.base())
 	switch {
 	case grid.mismatched || grid.dimensions == 0:
 		return c.fail(fmt.Errorf("%w: a grid's sizes need the same one to three dimensions", ErrInvalidWorkDimension))

@@ -35,7 +35,7 @@ type Mapping[T Element] struct {
 
 // Data gives the memory, which must not be touched once the mapping is closed. It is nil by then.
 func (m *Mapping[T]) Data() []T {
-	if m.node.closed.Load() {
+	if !m.base().isOpen() {
 		return nil
 	}
 	return m.data
@@ -47,7 +47,7 @@ func (b *Buffer[T]) Map(ctx context.Context, target Target, access Access, offse
 	defer c.end()
 	vendor, start, size := b.span(c.call, offset, length)
 	m := new(Mapping[T])
-	address, err := c.mapMemory(ctx, &m.resource, b.base(), vendor, 0, uintptr(access), start, size)
+	address, err := c.mapMemory(ctx, m.base(), b.base(), vendor, 0, uintptr(access), start, size)
 	m.data = foreign.Slice[T](address, length)
 	return result(m, err)
 }
@@ -72,7 +72,7 @@ func (c command) mapMemory(ctx context.Context, mapping, memory *resource, args 
 		return 0, c.err
 	}
 	if err := c.follow(ctx, event, nil); err != nil {
-		return 0, errors.Join(err, mapping.Close())
+		return 0, errors.Join(err, mapping.close())
 	}
 	return address, nil
 }
@@ -132,7 +132,7 @@ func NewSVM[T Element](in *Context, flags MemFlags, length int) (*SVM[T], error)
 
 // Data gives the memory, or nil once it is closed. Unless it is [FineGrain], touch it only between Map and Unmap.
 func (s *SVM[T]) Data() []T {
-	if s.node.closed.Load() {
+	if !s.base().isOpen() {
 		return nil
 	}
 	return s.data
@@ -142,7 +142,7 @@ func (s *SVM[T]) Data() []T {
 func (s *SVM[T]) Map(ctx context.Context, target Target, access Access) error {
 	c := beginCommand(opencl.EnqueueSVMMap, target)
 	defer c.end()
-	event := c.enqueue(true, 0, uintptr(access), c.use(&s.resource), sizeOf[T](len(s.data)))
+	event := c.enqueue(true, 0, uintptr(access), c.use(s.base()), sizeOf[T](len(s.Data())))
 	return c.follow(ctx, event, c.keepAllocations())
 }
 
@@ -150,12 +150,12 @@ func (s *SVM[T]) Map(ctx context.Context, target Target, access Access) error {
 func (s *SVM[T]) Unmap(target Target) error {
 	c := beginCommand(opencl.EnqueueSVMUnmap, target)
 	defer c.end()
-	event := c.enqueue(true, c.use(&s.resource))
+	event := c.enqueue(true, c.use(s.base()))
 	return c.follow(noWait, event, c.keepAllocations())
 }
 
 // Arg passes the memory to a kernel.
-func (s *SVM[T]) Arg() Arg { return Arg{class: addressArg, object: &s.resource} }
+func (s *SVM[T]) Arg() Arg { return Arg{class: addressArg, object: s.base()} }
 
 // keepAllocations holds the call's SVM, which a driver would free under a running command, until letGo.
 func (c *call) keepAllocations() (letGo func(*registry.Caller)) {

@@ -38,6 +38,10 @@ var platforms = sync.OnceValues(func() (all []*Platform, _ error) {
 			Profile: text(opencl.PlatformProfile), Extensions: strings.Fields(text(opencl.PlatformExtensions)),
 			runtime: registry.Runtime(i),
 		}
+		// Oclgrind is not thread-safe, and this package calls from goroutines of its own.
+		if p.Name == "Oclgrind" {
+			vendor.Serialize()
+		}
 		p.devices = sync.OnceValue(func() []*Device { return p.listDevices(vendor) })
 		all = append(all, p)
 	}

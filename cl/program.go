@@ -18,13 +18,6 @@ type Program struct {
 	fromSource bool
 }
 
-func programResource(p *Program) *resource {
-	if p == nil {
-		return nil
-	}
-	return &p.resource
-}
-
 // Build is NewProgram and then [Program.Build].
 func (c *Context) Build(source string, options ...string) (*Program, error) {
 	p, err := c.NewProgram(source)
@@ -62,7 +55,7 @@ func (c *Context) NewProgramFromBinaries(binaries [][]byte) (*Program, error) {
 		if len(binaries) != len(c.devices) {
 			_ = call.fail(invalid("there are %d binaries for %d devices", len(binaries), len(c.devices)))
 		}
-		count, devices := useAll(call, c.devices, deviceResource)
+		count, devices := useAll(call, c.devices)
 		sizes, addresses := call.room(len(binaries)), call.room(len(binaries))
 		for i, binary := range binaries {
 			sizes[i], addresses[i] = uintptr(len(binary)), pin(&call.pinner, binary)
@@ -74,7 +67,7 @@ func (c *Context) NewProgramFromBinaries(binaries [][]byte) (*Program, error) {
 // Link makes a program that is ready to run from some that were compiled.
 func (c *Context) Link(programs []*Program, options ...string) (*Program, error) {
 	return c.newProgram(opencl.LinkProgram, func(call *call, context uintptr) uintptr {
-		count, inputs := useAll(call, programs, programResource)
+		count, inputs := useAll(call, programs)
 		if call.err != nil {
 			return 0
 		}
@@ -105,7 +98,7 @@ func (p *Program) Build(options ...string) error {
 	defer guardSignals()()
 	c := begin(opencl.BuildProgram)
 	defer c.end()
-	vendor := c.use(programResource(p))
+	vendor := c.use(p.base())
 	if vendor != 0 && c.do(vendor, 0, 0, p.options(c, options), 0, 0) != nil {
 		c.addLog(vendor)
 	}
@@ -117,13 +110,13 @@ func (p *Program) Compile(headers map[string]*Program, options ...string) error 
 	defer guardSignals()()
 	c := begin(opencl.CompileProgram)
 	defer c.end()
-	vendor := c.use(programResource(p))
+	vendor := c.use(p.base())
 	var programs []*Program
 	var names []uintptr
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		programs, names = append(programs, headers[name]), append(names, c.text(name))
 	}
-	count, list := useAll(c, programs, programResource)
+	count, list := useAll(c, programs)
 	if c.err == nil && c.do(vendor, 0, 0, p.options(c, options), count, list, pin(&c.pinner, names), 0, 0) != nil {
 		c.addLog(vendor)
 	}
@@ -160,7 +153,7 @@ func (c *call) buildLog(program uintptr) string {
 func (p *Program) Log() (string, error) {
 	c := begin(opencl.GetProgramBuildInfo)
 	defer c.end()
-	if vendor := c.use(programResource(p)); c.err == nil {
+	if vendor := c.use(p.base()); c.err == nil {
 		return c.buildLog(vendor), nil
 	}
 	return "", c.err
@@ -169,7 +162,7 @@ func (p *Program) Log() (string, error) {
 // Binaries gives the built program for each device.
 func (p *Program) Binaries() ([][]byte, error) {
 	defer guardSignals()()
-	sizes, err := ask[uintptr](programResource(p), opencl.GetProgramInfo, opencl.ProgramBinarySizes)
+	sizes, err := ask[uintptr](p.base(), opencl.GetProgramInfo, opencl.ProgramBinarySizes)
 	if err != nil {
 		return nil, err
 	}
@@ -180,5 +173,5 @@ func (p *Program) Binaries() ([][]byte, error) {
 		binaries[i] = make([]byte, size)
 		addresses[i] = pin(&c.pinner, binaries[i])
 	}
-	return binaries, c.do(c.use(&p.resource), uintptr(opencl.ProgramBinaries), sizeOf[uintptr](len(sizes)), foreign.Address(addresses), 0)
+	return binaries, c.do(c.use(p.base()), uintptr(opencl.ProgramBinaries), sizeOf[uintptr](len(sizes)), foreign.Address(addresses), 0)
 }

@@ -38,7 +38,7 @@ func (c *Context) NewQueue(device *Device, options ...QueueOption) (*Queue, erro
 	for _, option := range options {
 		properties |= option
 	}
-	o := call.adopt(call.make(context, call.use(deviceResource(device)), uintptr(properties)), registry.Spec{Kind: registry.Queue})
+	o := call.adopt(call.make(context, call.use(device.base()), uintptr(properties)), registry.Spec{Kind: registry.Queue})
 	q := &Queue{device: device}
 	return result(q, q.open(call, o, &node{}, c.base()))
 }
@@ -77,12 +77,7 @@ func (r Route) Record(event **Event) Route {
 	return r
 }
 
-func (r Route) base() *resource {
-	if r.queue == nil {
-		return nil
-	}
-	return &r.queue.resource
-}
+func (r Route) base() *resource { return r.queue.base() }
 
 // command is a call that enqueues. Its first object is the queue.
 type command struct {
@@ -107,7 +102,7 @@ func (c command) enqueue(needsEvent bool, args ...uintptr) *registry.Object {
 }
 
 func (c command) enqueueBy(needsEvent bool, args []uintptr, request func(all []uintptr) opencl.Status) *registry.Object {
-	count, waits := useAll(c.call, c.after, eventResource)
+	count, waits := useAll(c.call, c.after)
 	var place uintptr
 	vendor := c.room(1)
 	if needsEvent || c.record != nil {

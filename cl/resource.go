@@ -13,7 +13,7 @@ import (
 	"oclproxy.example/oclproxy/registry"
 )
 
-// Resource is anything of this package's that can be closed.
+// Resource is anything of this package's that can be closed. Close does nothing the second time, or for nil.
 type Resource interface {
 	Close() error
 	base() *resource
@@ -48,8 +48,6 @@ type node struct {
 }
 
 var lastSerial atomic.Uint64
-
-func (r *resource) base() *resource { return r }
 
 // open makes the resource stand for a new object, which is closed with its parent and with any other owners.
 func (r *resource) open(c *call, o *registry.Object, n *node, parent *resource, others ...*resource) error {
@@ -96,8 +94,9 @@ func (n *node) own(child *node) bool {
 	return true
 }
 
-// Close releases the object, after all that was made from it. It does nothing the second time.
-func (r *resource) Close() error {
+func (r *resource) isOpen() bool { return r != nil && r.node != nil && !r.node.closed.Load() }
+
+func (r *resource) close() error {
 	if r == nil || r.node == nil {
 		return nil
 	}
@@ -186,8 +185,13 @@ func (n *node) release() error {
 	return errors.Join(errs...)
 }
 
+// A parent and its children are lost together. Taking turns counts each once, and keeps to one thread in the driver.
+var collecting sync.Mutex
+
 // collect closes what the program has lost.
 func (n *node) collect() {
+	collecting.Lock()
+	defer collecting.Unlock()
 	if n.closed.Load() || n.inScope.Load() && n.what != scope {
 		return
 	}
@@ -196,7 +200,7 @@ func (n *node) collect() {
 		collected.Add(uint64(len(lost)))
 		p.Recorder.Leaked(lost)
 		site := p.Recorder.Stacks.Site(lost[0].Made)
-		p.Log.Once("a %s was never closed, and the garbage collector has closed it; made at %v", lost[0].Kind, site)
+		p.Log.Once("the garbage collector has closed one %s that was never closed; made at %v", lost[0].Kind, site)
 	}
 	if err := n.close(); err != nil {
 		p.Log.Once("closing a lost %s: %v", n.what, err)

@@ -21,6 +21,21 @@ type Platform struct {
 	library    library
 	table      [opencl.DispatchSlots]uintptr
 	extensions [opencl.Functions]atomic.Uintptr // found at first use
+	turn       *sync.Mutex                      // nil if the runtime is thread-safe
+}
+
+// Serialize makes calls through the Platform take turns. It must come before they can overlap.
+func (p *Platform) Serialize() { p.turn = new(sync.Mutex) }
+
+// Serial reports whether calls take turns.
+func (p *Platform) Serial() bool { return p.turn != nil }
+
+func (p *Platform) invoke(s *scratch, function uintptr, subject []uintptr, rest ...uintptr) uintptr {
+	if p.turn != nil {
+		p.turn.Lock()
+		defer p.turn.Unlock()
+	}
+	return s.invoke(function, subject, rest...)
 }
 
 // scratch is memory for one call. It is on the heap, where it does not move.
@@ -97,7 +112,7 @@ func (p *Platform) call(s *scratch, f opencl.Function, subject []uintptr, rest .
 	if address == 0 {
 		return opencl.InvalidOperation
 	}
-	return opencl.Status(s.invoke(address, subject, rest...))
+	return opencl.Status(p.invoke(s, address, subject, rest...))
 }
 
 // Fetch calls a function whose last argument is the place for a word. Leave that argument out.
@@ -116,14 +131,16 @@ func (p *Platform) Create(f opencl.Function, args ...uintptr) (uintptr, opencl.S
 	}
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
-	object := s.invoke(address, args, s.place(0))
+	object := p.invoke(s, address, args, s.place(0))
 	return object, opencl.Status(s.word)
 }
 
 // Pointer calls a function that returns an address and no status. One that the vendor lacks gives zero.
 func (p *Platform) Pointer(f opencl.Function, args ...uintptr) uintptr {
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
 	if address := p.Address(f); address != 0 {
-		return Invoke(address, args...)
+		return p.invoke(s, address, args)
 	}
 	return 0
 }
