@@ -85,8 +85,8 @@ func emptyKernelInSPIRV() (module []byte) {
 func TestCompileAndLink(t *testing.T) {
 	gpu, q := open(t)
 	header := must(gpu.NewProgram(`int sum(int a, int b);`))
-	library := must(gpu.NewProgram(`int sum(int a, int b) { return a OP b; }
-		kernel void twice(global int *v) { v[get_global_id(0)] = sum(*v, *v); }`))
+	// A signed sum would need a newer SPIR-V than the other half, and rusticl will not link two versions.
+	library := must(gpu.NewProgram(`int sum(int a, int b) { return (uint)a OP (uint)b; }`))
 	user := must(gpu.NewProgram(`#include "sum.h"
 		kernel void add(global int *v, int n) { v[get_global_id(0)] = sum(v[get_global_id(0)], n); }`))
 	check(library.Compile(nil, "-DOP=+"))

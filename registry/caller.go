@@ -46,8 +46,7 @@ func (r *Registry) Join() *Caller {
 		}
 	}
 	c := &Caller{id: uint32(len(callers)) + 1, registry: r}
-	callers = append(slices.Clip(callers), c)
-	r.callers.Store(&callers)
+	r.callers.Store(new(append(slices.Clip(callers), c)))
 	return c
 }
 
