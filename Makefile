@@ -134,3 +134,11 @@ bench-exit:
 	@$(MAKE) --silent build
 	@$(COMPILE) -Iinclude -o build/idles tests/programs/idles.c -lOpenCL
 	@go run ./tests/bench/ends $(abspath $(EDGE)) build/idles $(VENDORS)
+
+.PHONY: bench-inspect
+bench: bench-inspect
+bench-inspect:
+	@scripts/install-packages $(OPENCL_PACKAGES)
+	@$(MAKE) --silent build build/bench/libidle.so
+	@$(COMPILE) -Iinclude -pthread -o build/bench/admin_holds tests/programs/admin_holds.c -lOpenCL
+	@go run ./tests/bench/pauses $(COMMAND) build/bench/libidle.so build/bench/admin_holds 1000000

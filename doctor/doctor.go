@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"oclproxy.example/oclproxy/install"
 	"oclproxy.example/oclproxy/internal/settings"
 	"oclproxy.example/oclproxy/loader"
 	"oclproxy.example/oclproxy/report"
@@ -100,11 +101,13 @@ func (d *Doctor) checkVendor(source loader.Source) {
 	if source.Library != name {
 		name += " (" + source.Library + ")"
 	}
+	if native, narrow := install.Locate(source.Library); native == "" && narrow != "" {
+		d.line("note", name+" is for 32-bit programs, which the proxy does not cover")
+		return
+	}
 	alone := settings.VendorsVariable + "=" + source.Library
 	a, err := d.ask(askDevices, "", alone)
 	switch {
-	case err != nil && strings.Contains(err.Error(), source.Library+": wrong ELF class"):
-		d.line("note", name+" is for 32-bit programs, which the proxy does not cover")
 	case err != nil:
 		d.problem(fmt.Sprintf("%s does not load: %v", name, err), "reinstall the driver, or remove "+source.File)
 	case len(a.Devices) == 0:
@@ -142,7 +145,7 @@ func (d *Doctor) checkProtection(host loader.Host) {
 	default:
 		d.line("ok", "the proxy is active for "+strings.Join(a.Proxied, ", "))
 	}
-	if len(a.Direct) == 0 {
+	if len(a.Direct) == 0 || chosen.Disable {
 		return
 	}
 	for _, variable := range []string{"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH", "OCL_ICD_FILENAMES"} {

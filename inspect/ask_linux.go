@@ -41,6 +41,9 @@ func Ask(pid int) (*report.Report, error) {
 	if errors.Is(err, unix.EAGAIN) {
 		err = fmt.Errorf("it gave no answer in %v, and may be stopped", patience)
 	}
+	if errors.Is(err, io.EOF) || errors.Is(err, unix.ECONNRESET) { // it ended before it could answer
+		err = ErrNotListening
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot inspect process %d: %w", pid, err)
 	}

@@ -62,7 +62,7 @@ func (p *Plan) write(name, text string) {
 	path := p.path(name)
 	if old, err := os.ReadFile(path); err != nil || string(old) != text {
 		p.add(func() error {
-			return renameio.WriteFile(path, []byte(text), 0o644, renameio.IgnoreUmask(), renameio.WithTempDir(filepath.Dir(path)))
+			return renameio.WriteFile(path, []byte(text), 0o644, renameio.WithTempDir(filepath.Dir(path)))
 		}, "write %s", path)
 	}
 }
@@ -84,11 +84,11 @@ func (p *Plan) restore(name string) {
 	if !p.has(name + loader.MovedSuffix) {
 		return
 	}
-	if p.has(name) {
-		p.note("%s is newer than the copy that install had moved, and stays", original)
-	} else {
+	if present, err := os.Lstat(original); err != nil {
 		// Unlike a rename, a link fails if the name has been taken meanwhile.
 		p.add(func() error { return os.Link(moved, original) }, "restore %s", original)
+	} else if old, _ := os.Lstat(moved); !os.SameFile(present, old) {
+		p.note("%s is newer than the copy that install had moved, and stays", original)
 	}
 	p.remove(name + loader.MovedSuffix)
 }
@@ -113,14 +113,33 @@ func begin(folder string) (*Plan, loader.Record, error) {
 	}
 	record, err := loader.ReadRecord(folder)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
+		return p, record, nil
 	}
-	return p, record, err
+	if err == nil && !isSound(record) {
+		err = fmt.Errorf("%s names files that install never touches", p.path(loader.RecordFile))
+	}
+	if err != nil {
+		return nil, record, fmt.Errorf("%w: use the oclproxy that wrote it, or remove it and run install to make a new one", err)
+	}
+	return p, record, nil
+}
+
+// isSound keeps a damaged record from having other files removed.
+func isSound(record loader.Record) bool {
+	elsewhere := func(name string) bool { return filepath.Base(name) != name }
+	foreign := func(name string) bool {
+		return name != layerFile && name != layerFolder && (elsewhere(name) || !strings.HasPrefix(name, "oclproxy"))
+	}
+	return !slices.ContainsFunc(record.Moved, elsewhere) && !slices.ContainsFunc(record.Added, foreign)
 }
 
 // Uninstall plans to restore the folder.
 func Uninstall(folder string) (*Plan, error) {
 	p, record, err := begin(folder)
+	// Removing the package runs this, even where no driver ever made the folder.
+	if errors.Is(err, fs.ErrNotExist) {
+		return &Plan{Notes: []string{folder + " does not exist"}}, nil
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -179,7 +198,7 @@ func Install(folder, proxy string, asLayer bool) (*Plan, error) {
 			if name == proxyFile || strings.HasPrefix(name, narrowPrefix) {
 				continue
 			}
-			native, narrow := locate(source.Library)
+			native, narrow := Locate(source.Library)
 			if source.Err != nil || native == "" {
 				p.note("%s stays as it is: it names no 64-bit library that can be found", p.path(name))
 				continue
@@ -202,7 +221,7 @@ func Install(folder, proxy string, asLayer bool) (*Plan, error) {
 		if path := p.path(name); name != layerFolder {
 			p.write(name, files[name])
 		} else if !p.has(name) {
-			p.add(func() error { return errors.Join(os.Mkdir(path, 0o755), os.Chmod(path, 0o755)) }, "make %s", path)
+			p.add(func() error { return os.Mkdir(path, 0o755) }, "make %s", path)
 		}
 	}
 	for _, name := range moved {

@@ -1,16 +1,14 @@
 package install
 
 import (
+	"cmp"
 	"debug/elf"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-
-	"golang.org/x/sys/unix"
 )
 
 // systemFolders has the folders of the libraries that `ldconfig -p` lists, in lines such as
@@ -25,8 +23,8 @@ var systemFolders = sync.OnceValue(func() (folders []string) {
 	return folders
 })
 
-// locate gives the 64-bit and the 32-bit library that the dynamic linker would find for a name. Either may be empty.
-func locate(library string) (native, narrow string) {
+// Locate gives the 64-bit and the 32-bit library that the dynamic linker would find for a name. Either may be empty.
+func Locate(library string) (native, narrow string) {
 	candidates := []string{library}
 	if !strings.Contains(library, "/") {
 		candidates = nil
@@ -39,8 +37,10 @@ func locate(library string) (native, narrow string) {
 		if err != nil {
 			continue
 		}
-		if place := map[elf.Class]*string{elf.ELFCLASS64: &native, elf.ELFCLASS32: &narrow}[file.Class]; *place == "" {
-			*place = path
+		if file.Class == elf.ELFCLASS64 {
+			native = cmp.Or(native, path)
+		} else {
+			narrow = cmp.Or(narrow, path)
 		}
 		_ = file.Close() // it was only read
 	}
@@ -57,24 +57,4 @@ func isPublic(path string) bool {
 			return true
 		}
 	}
-}
-
-// Run takes the steps, and tells of each before it does. It changes nothing without permission for all of them.
-func (p *Plan) Run(tell func(Step)) error {
-	folders := []string{p.Folder}
-	if slices.ContainsFunc(p.Steps, func(s Step) bool { return strings.Contains(s.Text, p.path(layerFolder)) }) {
-		folders = append(folders, map[bool]string{true: p.path(layerFolder), false: p.path("..")}[p.has(layerFolder)])
-	}
-	for _, folder := range folders {
-		if err := unix.Access(folder, unix.W_OK); err != nil && len(p.Steps) > 0 {
-			return fmt.Errorf("cannot change %s: %w; run this with sudo, or protect one program with `oclproxy run`", folder, err)
-		}
-	}
-	for _, step := range p.Steps {
-		tell(step)
-		if err := step.Do(); err != nil {
-			return fmt.Errorf("%w; OpenCL still works, and the command can be run again", err)
-		}
-	}
-	return nil
 }

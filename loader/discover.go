@@ -109,7 +109,8 @@ func namesOnlyProxy(path string) bool {
 			return false
 		}
 	}
-	return len(sources) > 0
+	// A folder that install has been in stands for its own drivers, even if it has none.
+	return len(sources) > 0 && !exists(filepath.Join(path, RecordFile))
 }
 
 func exists(path string) bool {

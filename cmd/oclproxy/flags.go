@@ -28,6 +28,7 @@ var settingFlags = []settingFlag{
 	{settings.LogVariable, "append messages to `FILE`; %p is the process id", writablePath},
 	{settings.VendorsVariable, "load only this `LIST` of folders, .icd files or libraries, separated by ':'", vendorPaths},
 	{settings.DeadlineVariable, "let teardown wait this `TIME` for the runtime (default 2s)", func(s string) (string, error) { return s, nil }},
+	{settings.InspectVariable, "let 'oclproxy inspect' look into the program (default on; --inspect=0 turns it off)", nil},
 	{settings.ObserveVariable, "refuse and report faults, but reclaim nothing and leave exit alone", nil},
 	{settings.DisableVariable, "hand the program the vendors' own platforms", nil},
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -29,32 +28,6 @@ func liveTotals(r *report.Report) (objects int, bytes uint64) {
 	return objects, bytes
 }
 
-func psCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "ps", Short: "List your processes that can be inspected", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			pids, err := inspect.Listening()
-			if err != nil {
-				return err
-			}
-			row, flush := newTable(cmd.OutOrStdout(), "PID\tUP\tOBJECTS\tBYTES\tRECLAIMED\tREFUSED\tPROGRAM")
-			for _, pid := range pids {
-				r, err := inspect.Ask(pid)
-				switch {
-				case errors.Is(err, inspect.ErrRefused), errors.Is(err, inspect.ErrNotListening):
-				case err != nil:
-					say(err)
-				case len(r.Processes) == 1:
-					objects, bytes := liveTotals(r)
-					row("%d\t%v\t%d\t%d\t%d\t%d\t%s", pid, time.Since(r.Processes[0].Started).Round(time.Second),
-						objects, bytes, r.Totals.Reclaimed, r.Totals.Refused, report.Printable(r.Processes[0].Program))
-				}
-			}
-			return flush()
-		},
-	}
-}
-
 const watchInterval = 2 * time.Second
 
 func inspectCommand() *cobra.Command {
@@ -63,7 +36,7 @@ func inspectCommand() *cobra.Command {
 		Use: "inspect PID", Short: "Show what a running process holds, by kind and site", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			pid, err := strconv.Atoi(args[0])
-			if err != nil {
+			if err != nil || pid <= 0 {
 				return fmt.Errorf("%q is not a process id; `oclproxy ps` lists them", args[0])
 			}
 			for before := (*report.Report)(nil); ; time.Sleep(watchInterval) {
@@ -74,7 +47,7 @@ func inspectCommand() *cobra.Command {
 					return nil
 				case err != nil:
 				case asJSON:
-					err = json.NewEncoder(cmd.OutOrStdout()).Encode(now)
+					err = writeJSON(cmd.OutOrStdout(), now)
 				default:
 					err = printSites(cmd.OutOrStdout(), now, before)
 				}
@@ -85,7 +58,7 @@ func inspectCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&watch, "watch", false, "look again every two seconds, until the process ends")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "write the report format, for `oclproxy report`")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "write the report format, for 'oclproxy report'")
 	return cmd
 }
 
@@ -107,7 +80,11 @@ func printSites(out io.Writer, now, before *report.Report) error {
 		if len(site.Made) > 0 {
 			place = site.Made.Site().String()
 		}
-		row("%s\t%s%d\t%d\t%v\t%+.1f\t%s\t%s", report.Printable(site.Kind), map[bool]string{true: "~"}[site.Estimated], site.Count, site.Bytes,
+		count := strconv.Itoa(site.Count)
+		if site.Estimated {
+			count = "~" + count
+		}
+		row("%s\t%s\t%d\t%v\t%+.1f\t%s\t%s", report.Printable(site.Kind), count, site.Bytes,
 			time.Duration(site.OldestSeconds)*time.Second, growth, report.Printable(site.MadeBy), report.Printable(place))
 	}
 	objects, bytes := liveTotals(now)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -38,6 +39,14 @@ func planCommand(makePlan func(folder string) (*install.Plan, error)) *cobra.Com
 	var folder string
 	var dryRun bool
 	cmd := &cobra.Command{Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
+		if folder == "" {
+			return errors.New("--vendors-dir is empty")
+		}
+		unlock, err := install.Lock(folder)
+		if err != nil {
+			return err
+		}
+		defer unlock()
 		plan, err := makePlan(folder)
 		if err != nil {
 			return err
@@ -58,7 +67,7 @@ func planCommand(makePlan func(folder string) (*install.Plan, error)) *cobra.Com
 		}
 		return nil
 	}}
-	cmd.Flags().StringVar(&folder, "vendors-dir", loader.SystemVendors, "the OpenCL loader's `folder` of .icd files")
+	cmd.Flags().StringVar(&folder, "vendors-dir", loader.SystemVendors, "the OpenCL loader's `FOLDER` of .icd files")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "say what would change, and change nothing")
 	return cmd
 }

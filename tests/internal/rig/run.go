@@ -54,19 +54,9 @@ func (s Setup) Run(t testing.TB, program string, args ...string) Result {
 // Try is Run for a program that may hang, and is then killed.
 func (s Setup) Try(t testing.TB, program string, args ...string) (result Result, hung bool) {
 	t.Helper()
-	if s.Proxy {
-		program, args = Product(t, "bin/oclproxy"), slices.Concat([]string{"run", "--", program}, args)
-	}
-	ctx, cancel := context.WithTimeout(t.Context(), cmp.Or(s.Timeout, defaultTimeout))
-	defer cancel()
-
+	cmd, ctx := s.Command(t, program, args...)
 	var stdout, stderr strings.Builder
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr = s.environment(t), t.TempDir(), &stdout, &stderr
-	// A group of its own lets a hung program be killed together with its children.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = defaultTimeout
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		t.Fatal(err)
 	}
@@ -76,6 +66,23 @@ func (s Setup) Try(t testing.TB, program string, args ...string) (result Result,
 		result.Signal = status.Signal()
 	}
 	return result, ctx.Err() != nil
+}
+
+// Command prepares a program, for a test that talks to it. It is killed when the context ends: on a hang, or with the test.
+func (s Setup) Command(t testing.TB, program string, args ...string) (*exec.Cmd, context.Context) {
+	t.Helper()
+	if s.Proxy {
+		program, args = Product(t, "bin/oclproxy"), slices.Concat([]string{"run", "--", program}, args)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), cmp.Or(s.Timeout, defaultTimeout))
+	t.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Env, cmd.Dir = s.environment(t), t.TempDir()
+	// A group of its own lets a hung program be killed together with its children.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = defaultTimeout
+	return cmd, ctx
 }
 
 // Succeed is Run for a program that must end with status 0.
