@@ -112,3 +112,6 @@ func (r *Registry) Marked(h Handle) *Object {
 
 // SetEpoch gives the number that new objects are stamped with, by which their age can be told.
 func (r *Registry) SetEpoch(epoch uint16) { r.epoch.Store(uint32(epoch)) }
+
+// Epoch gives the number that was last set.
+func (r *Registry) Epoch() uint16 { return uint16(r.epoch.Load()) }

@@ -28,7 +28,7 @@ func (r *Recorder) Live() *Report {
 			t.holds = append(t.holds, birthplaceOf(parent))
 		}
 	})
-	spread(&sites)
+	r.sampling.spread(&sites)
 	r.mu.Lock()
 	epochs := r.epochs
 	r.mu.Unlock()
@@ -41,28 +41,4 @@ func (r *Recorder) Live() *Report {
 	}
 	slices.SortFunc(report.Sites, LargestFirst)
 	return report
-}
-
-// spread shares out the objects whose stack was not sampled among those of the same kind and call whose stack was.
-func spread(sites *fold) {
-	samples := map[birthplace][]*tally{}
-	for _, t := range sites.tallies {
-		if unknown := (birthplace{t.kind, t.madeBy, 0}); t.made != 0 && t.count > 0 {
-			samples[unknown] = append(samples[unknown], t)
-		}
-	}
-	for place, known := range samples {
-		rest, sampled := sites.byPlace[place], 0
-		for _, t := range known {
-			sampled += t.count
-		}
-		for i := 0; rest != nil && rest.count > 0 && i < len(known); i++ {
-			t := known[i]
-			share := float64(t.count) / float64(sampled)
-			count, bytes := int(share*float64(rest.count)), uint64(share*float64(rest.bytes))
-			sampled -= t.count
-			t.count, t.bytes, t.estimated = t.count+count, t.bytes+bytes, true
-			rest.count, rest.bytes = rest.count-count, rest.bytes-bytes
-		}
-	}
 }

@@ -30,13 +30,14 @@ type Recorder struct {
 	registry     *registry.Registry
 	suppressions Suppressions
 
-	mu      sync.Mutex // guards the rest
-	process Process
-	faults  []*Finding
-	bySite  map[faultSite]*Finding // nil for one that is suppressed
-	left    map[FindingKind]*fold
-	totals  Totals
-	epochs  []time.Time
+	mu       sync.Mutex // guards the rest
+	process  Process
+	faults   []*Finding
+	bySite   map[faultSite]*Finding // nil for one that is suppressed
+	left     map[FindingKind]*fold
+	totals   Totals
+	epochs   []time.Time
+	sampling sampling
 	// untilTeardown is the timeline without the fall to zero that the proxy itself causes.
 	untilTeardown []Census
 

@@ -18,6 +18,7 @@ type sampler struct {
 	untilSample, untilTrace int
 	period                  float64
 	lastTrace               time.Time
+	epoch                   uint16 // of the last trace
 }
 
 // For inspection, a thread traces every object while that is cheap, and otherwise about one in this time.
@@ -28,6 +29,10 @@ const (
 
 func (s *sampler) noteCreation(h registry.Handle) {
 	s.untilSample--
+	// After a burst, a slow leak would take hours to reach the next trace.
+	if epoch := proxy.Registry.Epoch(); epoch != s.epoch {
+		s.epoch, s.untilTrace = epoch, 0
+	}
 	if s.untilTrace--; s.untilSample <= 0 || s.untilTrace <= 0 {
 		s.choose(h)
 	}
@@ -39,7 +44,7 @@ func (s *sampler) choose(h registry.Handle) {
 		s.untilSample, s.sampled = report.NextSample(), h
 	}
 	if s.untilTrace <= 0 && !proxy.Settings.Strict {
-		// It follows the rate slowly, so that a program's first burst of objects is traced whole.
+		// It follows the rate slowly, so that a burst of a few dozen objects is traced whole.
 		s.period *= min(1.02, float64(tracePace)/float64(time.Since(s.lastTrace)+1))
 		s.period, s.lastTrace = min(max(s.period, 1), longestPeriod), time.Now()
 		s.untilTrace = 1 + rand.IntN(2*int(s.period)-1)
@@ -79,6 +84,9 @@ func (f *frame) noteBirthplace() {
 				proxy.Growth.Sample(proxy.Registry.Describe(o), proxy.Recorder.Stacks.Site(f.stack))
 			}
 		}
+	}
+	if proxy.Settings.Inspect {
+		proxy.Recorder.NoteTrace(f.stack, int(max(1, t.period))-1)
 	}
 	t.traced = t.traced[:0]
 	f.conclude(f.outcome)

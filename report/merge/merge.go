@@ -91,6 +91,7 @@ func foldGroups(groups []report.Group) []report.Group {
 func addGroups(first, later report.Group) report.Group {
 	first.Count += later.Count
 	first.Bytes += later.Bytes
+	first.Estimated, first.OldestSeconds = first.Estimated || later.Estimated, max(first.OldestSeconds, later.OldestSeconds)
 	first.Holds = union(first.Holds, later.Holds)
 	labels := union(first.Labels, later.Labels)
 	first.Labels = labels[:min(len(labels), report.MostLabels)]

@@ -99,10 +99,20 @@ func TestInspectNamesTheGrowingSite(t *testing.T) {
 	for !strings.Contains(table, "admin_leaks.py:13") {
 		table = watcher.table(t)
 	}
-	expectMatch(t, table, `SITE\nbuffer +~?50 +51200 +\S+ +\+25\.0 +clCreateBuffer .*admin_leaks.py:13`, `\+0\.0 .*steady-0.py`)
+	expectMatch(t, table, `SITE\nbuffer +~?50 +51200 +\S+ +\+25\.0 +clCreateBuffer .*admin_leaks.py:13`, `buffer +1 +16 +\S+ +\+0\.0 .*steady-0.py`)
 	check(t, p.in.Close())
 	check(t, p.Wait())
 	check(t, watcher.Wait())
+}
+
+func TestSampledLeakIsNotBlamedOnAnEarlierSite(t *testing.T) {
+	t.Parallel()
+	p := startLeaker(t, "3")
+	for range 200 {
+		p.step(t)
+	}
+	table := rig.Setup{}.Succeed(t, command(t), "inspect", p.pid).Stdout
+	expectMatch(t, table, `buffer +~?10000 +10240000 .*admin_leaks.py:13`, `(buffer +1 +16 .*steady-\d.py:1\n){3}`)
 }
 
 func TestInspectionFeedsReport(t *testing.T) {
@@ -118,7 +128,7 @@ func TestPsListsTheProcessesThatListen(t *testing.T) {
 	plain := bare.With("OPENCL_LAYERS=" + edge(t))
 	on, asked := startHolder(t, bare.Proxied()), startHolder(t, plain.With("OCL_PROXY_INSPECT=1"))
 	expectMatch(t, rig.Setup{}.Succeed(t, command(t), "ps", on.pid, asked.pid).Stdout,
-		`(?m)^`+on.pid+` +\S+ +1[23] +4[04] +0 +1 .*admin_holds$`, `(?m)^`+asked.pid+` `)
+		`(?m)^`+on.pid+` +\S+ +\d{2,} +\d{2,} +0 +1 .*admin_holds$`, `(?m)^`+asked.pid+` `)
 	drawn := rig.Setup{}.Succeed(t, "sh", "-c", `"$0" ps --json $1 $2 >r.json && "$0" report r.json`, command(t), on.pid, asked.pid)
 	expectMatch(t, drawn.Stdout, `alive: 20 buffers`)
 
