@@ -9,12 +9,12 @@ import (
 
 func TestFlagsSetTheirVariables(t *testing.T) {
 	for flags, want := range map[string]string{
-		"--strict --observe --disable":            "DISABLE=true OBSERVE=true STRICT=true",
-		"--strict=off":                            "STRICT=off",
-		"--deadline 500ms":                        "DEADLINE=500ms STRICT=1",
-		"--report r-%p.json --log=sub/../log":     "LOG=HERE/log REPORT=HERE/r-%p.json STRICT=1",
-		"--suppressions a.icd":                    "STRICT=1 SUPPRESSIONS=HERE/a.icd",
-		"--vendors sub:a.icd:libpocl.so.2:own.so": "STRICT=1 VENDORS=HERE/sub:HERE/a.icd:libpocl.so.2:HERE/own.so",
+		"--strict --observe --disable":            "DISABLE=true INSPECT=1 OBSERVE=true STRICT=true",
+		"--strict=off --inspect=0":                "INSPECT=0 STRICT=off",
+		"--deadline 500ms":                        "DEADLINE=500ms INSPECT=1 STRICT=1",
+		"--report r-%p.json --log=sub/../log":     "INSPECT=1 LOG=HERE/log REPORT=HERE/r-%p.json STRICT=1",
+		"--suppressions a.icd":                    "INSPECT=1 STRICT=1 SUPPRESSIONS=HERE/a.icd",
+		"--vendors sub:a.icd:libpocl.so.2:own.so": "INSPECT=1 STRICT=1 VENDORS=HERE/sub:HERE/a.icd:libpocl.so.2:HERE/own.so",
 	} {
 		got := shell(t, `mkdir sub; touch a.icd own.so; OCL_PROXY_STRICT=1 oclproxy run `+flags+` env |
 			grep -v _RUN_ | sed -n "s,$PWD,HERE,g; s/^OCL_PROXY_//p" | sort`)
