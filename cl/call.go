@@ -203,7 +203,8 @@ func (c *call) attempt(wantsEvent bool, request func() opencl.Status) error {
 		return c.err
 	}
 	status := request()
-	for remedy, freed := wiring.ReclaimEvents, true; wiring.IsShortage(status); status = request() {
+	for remedy := wiring.ReclaimEvents; wiring.IsShortage(status); status = request() {
+		var freed bool
 		if remedy, freed = c.Relieve(c.caller, remedy, wantsEvent, true); !freed {
 			break
 		}
@@ -267,5 +268,3 @@ func first[T any](values []T, err error) (value T, _ error) {
 	}
 	return value, err
 }
-
-func text(bytes []byte, err error) (string, error) { return foreign.Text(bytes), err }
