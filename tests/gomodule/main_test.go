@@ -1,0 +1,75 @@
+package gomodule_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"syscall"
+	"testing"
+
+	"oclproxy.example/oclproxy/cl"
+	"oclproxy.example/oclproxy/tests/internal/rig"
+)
+
+// TestMain makes this binary a program that uses cl, if it is given the name of an ending.
+func TestMain(m *testing.M) {
+	if len(os.Args) == 3 && os.Args[1] == "ending" {
+		cl.Main(func(ctx context.Context) error { return leakAndEnd(ctx, os.Args[2]) })
+	}
+	rig.Main(m)
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func leakAndEnd(ctx context.Context, ending string) error {
+	devices, err := cl.Devices(cl.AnyDevice)
+	if err != nil {
+		fmt.Println(errors.Is(err, cl.ErrNoDriver))
+		return err
+	}
+	gpu := must(cl.NewContext(devices[0]))
+	scope := gpu.Scope()
+	defer runtime.KeepAlive(scope)
+	queue, buffer := must(scope.NewQueue(nil)), must(cl.NewBuffer[int32](scope, 0, 1024))
+	kernel := must(must(scope.Build(`kernel void k(global int *v) {}`)).Kernel("k"))
+	var launched *cl.Event
+	check(kernel.Launch(queue.Record(&launched), cl.Items(1), must(buffer.Slice(0, 1)).Arg()))
+	switch ending {
+	case "scope":
+		check(queue.Finish(context.Background()))
+		check(scope.Close())
+		must(cl.NewBuffer[int32](gpu, 0, 1))
+	case "context":
+		check(gpu.Close())
+		os.Exit(0)
+	case "sigterm":
+		check(syscall.Kill(os.Getpid(), syscall.SIGTERM))
+		<-ctx.Done()
+	case "panic":
+		panic("on purpose")
+	}
+	return ctx.Err()
+}
+
+func tool(t *testing.T, folder string, env []string, name string, args ...string) {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), name, args...)
+	cmd.Dir, cmd.Env = folder, append(os.Environ(), env...)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, output)
+	}
+}
+
+var noCgo = []string{"CGO_ENABLED=0"}
