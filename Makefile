@@ -142,3 +142,11 @@ bench-inspect:
 	@$(MAKE) --silent build build/bench/libidle.so
 	@$(COMPILE) -Iinclude -pthread -o build/bench/admin_holds tests/programs/admin_holds.c -lOpenCL
 	@go run ./tests/bench/pauses $(COMMAND) build/bench/libidle.so build/bench/admin_holds 1000000
+
+.PHONY: bench-go
+bench: bench-go
+bench-go:
+	@scripts/install-packages $(DEMO_PACKAGES)
+	@mkdir -p build
+	@$(COMPILE) -Iinclude -o build/round_trip tests/programs/round_trip.c -lOpenCL
+	@OCL_ICD_VENDORS=libpocl.so.2 go run ./tests/bench/goloop build/round_trip
