@@ -41,8 +41,12 @@ func firstDevice() *cl.Device { return must(cl.Devices(cl.AnyDevice))[0] }
 
 func open(t *testing.T, options ...cl.QueueOption) (*cl.Context, *cl.Queue) {
 	gpu := must(cl.NewContext(firstDevice()))
-	t.Cleanup(func() { expectError(t, gpu.Close(), nil) })
-	return gpu, must(gpu.NewQueue(nil, options...))
+	q := must(gpu.NewQueue(nil, options...))
+	t.Cleanup(func() {
+		expectError(t, gpu.Close(), nil)
+		runtime.KeepAlive(q) // or the garbage collector could change a test's counts
+	})
+	return gpu, q
 }
 
 func addKernel(gpu *cl.Context) *cl.Kernel { return must(must(gpu.Build(addSource)).Kernel("add")) }

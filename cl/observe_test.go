@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -25,8 +26,13 @@ func (l lines) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
+// A site is logged once in a process, so the line is kept for a repeated test.
+var (
+	log       = make(lines, 1)
+	firstLine = sync.OnceValue(func() string { return <-log })
+)
+
 func TestTheGarbageCollectorClosesAndLogs(t *testing.T) {
-	log := make(lines, 1)
 	cl.SetLogger(slog.New(slog.NewTextHandler(log, nil)))
 	defer cl.SetLogger(nil)
 	before := cl.ReadStats().Collected
@@ -38,7 +44,7 @@ func TestTheGarbageCollectorClosesAndLogs(t *testing.T) {
 	}
 	eventually(func() bool { return cl.ReadStats().Live["context"] == 0 })
 	expect(t, cl.ReadStats().Collected-before, 10*(1+20))
-	expectText(t, <-log, "level=WARN", "never closed", "_test.go:")
+	expectText(t, firstLine(), "level=WARN", "never closed", "_test.go:")
 }
 
 func TestTheGarbageCollectorLeavesScopesAndMappingsAlone(t *testing.T) {
