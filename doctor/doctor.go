@@ -138,6 +138,9 @@ func (d *Doctor) checkProtection(host loader.Host) {
 		d.problem("the proxy is not active: "+settings.DisableVariable+" is on", "unset "+settings.DisableVariable)
 	case len(a.Proxied) == 0 && len(a.Direct) == 0:
 		d.problem("the loader lists no platform", "mend the vendors above; if the proxy was moved or removed, run `oclproxy uninstall`")
+	case len(a.Proxied) == 0 && slices.ContainsFunc(host.Paths(), install.HasLayer):
+		d.problem("the proxy is installed as a layer, but this loader has not loaded it",
+			"set OPENCL_LAYER_PATH to the layers folder (ocl-icd reads it from 2.3.2 on), or run `oclproxy install` without --layer")
 	case len(a.Proxied) == 0:
 		d.problem("the proxy is not active: programs reach "+direct+" directly", activate)
 	case len(a.Direct) > 0:
@@ -149,7 +152,8 @@ func (d *Doctor) checkProtection(host loader.Host) {
 		return
 	}
 	for _, variable := range []string{"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH", "OCL_ICD_FILENAMES"} {
-		if value := host.Getenv(variable); value != "" && !loader.IsProxy(value) {
+		value := host.Getenv(variable)
+		if _, notInstalled := loader.ReadRecord(value); value != "" && notInstalled != nil && !loader.IsProxy(value) {
 			d.problem(fmt.Sprintf("%s=%s leads the loader past a proxy that is installed elsewhere", variable, value),
 				"unset "+variable+", or give its folder to `oclproxy install --vendors-dir`")
 		}

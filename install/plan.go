@@ -133,6 +133,9 @@ func isSound(record loader.Record) bool {
 	return !slices.ContainsFunc(record.Moved, elsewhere) && !slices.ContainsFunc(record.Added, foreign)
 }
 
+// HasLayer reports whether the proxy was installed as a layer for a vendors folder.
+func HasLayer(folder string) bool { return (&Plan{Folder: folder}).has(layerFile) }
+
 // Uninstall plans to restore the folder.
 func Uninstall(folder string) (*Plan, error) {
 	p, record, err := begin(folder)

@@ -51,6 +51,13 @@ func TestDoctorOutlivesADriverThatHangs(t *testing.T) {
 	expectDoctor(t, rig.OnDriver(t, "STALL=clGetDeviceIDs=forever"), 1, "--timeout=1s", `driver.so.* hung for 1s`)
 }
 
+func TestDoctorFindsALayerThatTheLoaderPassesOver(t *testing.T) {
+	m := newMachine(t, driver(t, "alpha"))
+	m.change(t, "install", "--layer")
+	expectDoctor(t, m.Setup, 1, patient, `installed as a layer.*\n.*OPENCL_LAYER_PATH`)
+	expectDoctor(t, layered(t, m.Setup), 1, patient, `active for alpha`)
+}
+
 func TestDoctorWithoutDrivers(t *testing.T) {
 	expectDoctor(t, rig.On(), 1, patient, `no driver is listed.*\n.*pocl-opencl-icd`)
 }
