@@ -185,6 +185,16 @@ func (r *Runtime) Hold() error {
 	modules := slices.Clone(r.modules)
 	r.mu.Unlock()
 
+	for _, m := range modules {
+		if r.stopped[m.ID] {
+			continue
+		}
+		m.Pin(func(pinned linker.Pinned) {
+			pinned.Keep() // its code is still to be run, whoever closes it meanwhile
+			r.stopped[m.ID], r.destructors = true, append(r.destructors, pinned.TakeDestructors()...)
+		})
+	}
+	modules = slices.DeleteFunc(modules, func(m linker.Module) bool { return !r.stopped[m.ID] })
 	ours := map[uintptr]bool{}
 	taken := r.list.take(func(handle uintptr) bool {
 		if _, known := ours[handle]; !known {
@@ -193,12 +203,6 @@ func (r *Runtime) Hold() error {
 		return ours[handle]
 	})
 	r.handlers = append(taken, r.handlers...)
-	for _, m := range modules {
-		if !r.stopped[m.ID] {
-			r.stopped[m.ID] = true
-			m.Pin(func(pinned linker.Pinned) { r.destructors = append(r.destructors, pinned.TakeDestructors()...) })
-		}
-	}
 	return nil
 }
 

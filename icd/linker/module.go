@@ -12,7 +12,6 @@ import "C"
 import (
 	"debug/elf"
 	"path/filepath"
-	"runtime/cgo"
 	"slices"
 	"strings"
 	"unsafe"
@@ -31,23 +30,6 @@ type ID struct {
 type Module struct {
 	ID
 	segments []elf.Prog64
-}
-
-type visitor func(*C.struct_dl_phdr_info)
-
-//export oclproxy_visit_module
-func oclproxy_visit_module(info *C.struct_dl_phdr_info, _ C.size_t, visit unsafe.Pointer) C.int {
-	(*cgo.Handle)(visit).Value().(visitor)(info)
-	return 0
-}
-
-// Modules lists what is loaded, or is being loaded.
-func Modules() (modules []Module) {
-	iterate(func(info *C.struct_dl_phdr_info) {
-		segments := unsafe.Slice((*elf.Prog64)(unsafe.Pointer(info.dlpi_phdr)), info.dlpi_phnum)
-		modules = append(modules, Module{ID{C.GoString(info.dlpi_name), uintptr(info.dlpi_addr)}, slices.Clone(segments)})
-	})
-	return modules
 }
 
 // Containing finds the module that an address lies in. If there is none, it gives one that contains nothing.

@@ -85,6 +85,15 @@ func TestExitWhileTheRuntimeIsBusy(t *testing.T) {
 	})
 }
 
+// The race is met in about one run in ten.
+func TestExitWhileAnotherThreadLoadsAndUnloads(t *testing.T) {
+	t.Parallel()
+	setup, program, library := rig.PatientOnDriver(t), rig.Program(t, "ending_dlopen.c"), rig.Driver(t, "unused")
+	for range 100 {
+		rig.RequireQuietEnding(t, setup.Run(t, program, library))
+	}
+}
+
 const stuckWork = "ending_stuck.c"
 
 func TestExitWithWorkThatCannotFinish(t *testing.T) {
