@@ -157,13 +157,19 @@ func (r *Recorder) Left(kind FindingKind, node *registry.Node) {
 	r.left[kind].add(node)
 }
 
-// Leaked notes what the program has left to a teardown.
-func (r *Recorder) Leaked(nodes []registry.Node) {
-	leaks := foldLeaks(nodes, newGraph(nodes))
+// TeardownBegins ends the timeline of the final report, which would otherwise fall to zero.
+func (r *Recorder) TeardownBegins() {
 	r.takeCensus()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.untilTeardown = slices.Clone(r.process.Timeline)
+}
+
+// Leaked notes what the program has left to a teardown or to the garbage collector.
+func (r *Recorder) Leaked(nodes []registry.Node) {
+	leaks := foldLeaks(nodes, newGraph(nodes))
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	for _, t := range leaks.tallies {
 		r.left[Leak].at(t.birthplace).absorb(t)
 	}

@@ -12,7 +12,7 @@ const (
 	censusShare = 100
 )
 
-// keepTimeline takes a census at intervals. When there are too many it drops every other, and halves the rate.
+// keepTimeline takes a census at intervals that grow with the process's age.
 func (r *Recorder) keepTimeline() {
 	defer r.log.Recover(nil)
 	for interval, taken := firstInterval, 0; ; taken++ {
@@ -22,7 +22,6 @@ func (r *Recorder) keepTimeline() {
 		}
 		if taken == mostCensuses {
 			interval, taken = 2*interval, taken/2
-			r.thinTimeline()
 		}
 		time.Sleep(max(interval, censusShare*time.Since(start)))
 	}
@@ -40,6 +39,9 @@ func (r *Recorder) takeCensus() bool {
 		return false
 	}
 	timeline := r.process.Timeline
+	if len(timeline) >= mostCensuses {
+		timeline = everyOther(timeline)
+	}
 	// A level stretch needs only its two ends.
 	if n := len(timeline); n > 1 && maps.Equal(timeline[n-1].Live, live) && maps.Equal(timeline[n-2].Live, live) {
 		timeline = timeline[:n-1]
@@ -48,15 +50,9 @@ func (r *Recorder) takeCensus() bool {
 	return true
 }
 
-func (r *Recorder) thinTimeline() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.process.Timeline) < mostCensuses/2 {
-		return
+func everyOther(timeline []Census) (kept []Census) {
+	for i := 0; i < len(timeline); i += 2 {
+		kept = append(kept, timeline[i])
 	}
-	var kept []Census
-	for i := 0; i < len(r.process.Timeline); i += 2 {
-		kept = append(kept, r.process.Timeline[i])
-	}
-	r.process.Timeline = kept
+	return kept
 }

@@ -20,6 +20,7 @@ func (p *Proxy) Survey(t *teardown.Teardown) []registry.Node {
 func (p *Proxy) Inventory(t *teardown.Teardown) []registry.Node {
 	nodes := t.Nodes()
 	if p.Settings.WantsFindings() {
+		p.Recorder.TeardownBegins()
 		p.Recorder.Leaked(nodes)
 	}
 	return nodes
