@@ -217,6 +217,21 @@ func TestFailuresAndPanicsStopNothingElse(t *testing.T) {
 	}
 }
 
+func TestAnEventReclaimedAfterThePlanIsNotReadOut(t *testing.T) {
+	w := newWorld()
+	event := w.add(registry.Event, registry.Profiled, w.add(registry.Queue, 0, w.add(registry.Context, 0)))
+	run := w.teardown(teardown.Departure)
+	nodes := run.Nodes()
+	w.caller.Archive([]registry.Finished{{Event: w.caller.HoldUnpacked(event.handle)}})
+
+	if failures := run.RunFrom(nodes).Failures; len(failures) > 0 || len(w.registry.Snapshot()) > 0 {
+		t.Errorf("failures %v, left %v", failures, w.registry.Snapshot())
+	}
+	if slices.ContainsFunc(w.deeds, func(d deed) bool { return d.vendor == 0 }) {
+		t.Errorf("the driver was given NULL: %v", w.deeds)
+	}
+}
+
 func TestOnlyADepartureAvoidsHazards(t *testing.T) {
 	for _, occasion := range []teardown.Occasion{teardown.Detach, teardown.Departure} {
 		w := newWorld()

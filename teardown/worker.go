@@ -73,6 +73,9 @@ func (w *worker) perform(action Action, o *registry.Object) error {
 	case Drain:
 		return w.Driver.Drain(o)
 	case ReadOut:
+		if o.Is(registry.Reclaimed) { // since the plan was made
+			return nil
+		}
 		return w.Driver.ReadOut(o)
 	}
 	switch owned := w.caller.Disown(o); {
