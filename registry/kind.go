@@ -30,9 +30,6 @@ const (
 	UserEvent
 	// Records stands for the reclaimed events of one queue that are alike.
 	Records
-	// ProfilingBuffer is the timestamp storage of a Profiled event. It lives and dies with its event, so only plans
-	// show it as a node of its own.
-	ProfilingBuffer
 )
 
 var kindNames = [...]string{
@@ -40,7 +37,7 @@ var kindNames = [...]string{
 	Queue: "queue", Buffer: "buffer", SubBuffer: "sub-buffer", Image: "image", Pipe: "pipe", Mapping: "mapping",
 	SVM: "SVM allocation", USM: "USM allocation", Sampler: "sampler", Program: "program", Kernel: "kernel",
 	CommandBuffer: "command buffer", Command: "mutable command", Semaphore: "semaphore", Event: "event",
-	UserEvent: "user event", Records: "reclaimed events", ProfilingBuffer: "profiling buffer",
+	UserEvent: "user event", Records: "reclaimed events",
 }
 
 func (k Kind) String() string { return kindNames[k] }

@@ -79,7 +79,7 @@ func (r *Registry) archiveNodes() (revived []Node, records map[Handle]int) {
 
 // Census counts the live objects of each kind. Reclaimed events count as events.
 func (r *Registry) Census() map[Kind]int {
-	var counts [ProfilingBuffer]int
+	var counts [len(kindNames)]int
 	r.eachLive(func() { clear(counts[:]) }, func(o *Object) { counts[o.kind]++ })
 	r.mu.Lock()
 	counts[Event] += int(r.pages.count)

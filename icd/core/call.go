@@ -78,7 +78,7 @@ func (f *frame) dispatch() {
 		return
 	}
 	if p := f.fn.Params[0]; p.Role == api.Handle && f.Args[0] == 0 && !p.Kinds.Has(registry.Platform) {
-		f.fail(f.fn.Params[0].Invalid)
+		f.fail(p.Invalid)
 		return
 	}
 	if f.first == nil {

@@ -91,13 +91,3 @@ func (f *frame) noteBirthplace() {
 	t.traced = t.traced[:0]
 	f.conclude(f.outcome)
 }
-
-// within gives a result that comes in time, or false.
-func within(limit time.Duration, result <-chan bool) bool {
-	select {
-	case value := <-result:
-		return value
-	case <-time.After(limit):
-		return false
-	}
-}

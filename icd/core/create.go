@@ -12,7 +12,7 @@ import (
 // after gives handles to what a call has made that the edge carried. The edge still has the call's objects marked.
 func (t *thread) after(c *api.Call) {
 	fn := &api.Functions[c.Function]
-	if fn.ReturnsStatus && opencl.Status(c.Result) != opencl.Success || !fn.ReturnsStatus && c.Result == 0 {
+	if !succeeded(c, fn) {
 		t.push(c).afterFailure()
 		return
 	}

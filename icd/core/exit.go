@@ -84,15 +84,20 @@ func exited() { exitState.watchdog.Stop() }
 
 // inTime does work on another thread, and reports whether it ended before the deadline.
 func inTime(ctx context.Context, work func()) bool {
-	done := make(chan struct{})
+	done := make(chan bool, 1)
 	go func() {
 		defer proxy.Log.Recover(nil)
 		work()
-		close(done)
+		done <- true
 	}()
+	return within(ctx, done)
+}
+
+// within gives a result that comes in time, or false.
+func within(ctx context.Context, result <-chan bool) bool {
 	select {
-	case <-done:
-		return true
+	case value := <-result:
+		return value
 	case <-ctx.Done():
 		return false
 	}

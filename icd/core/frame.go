@@ -100,11 +100,13 @@ func (f *frame) onSuccess(do func()) {
 }
 
 // succeeded is for when the driver has returned.
-func (f *frame) succeeded() bool {
-	if f.fn.ReturnsStatus {
-		return opencl.Status(f.Result) == opencl.Success
+func (f *frame) succeeded() bool { return succeeded(f.Call, f.fn) }
+
+func succeeded(c *api.Call, fn *api.Function) bool {
+	if fn.ReturnsStatus {
+		return opencl.Status(c.Result) == opencl.Success
 	}
-	return f.Result != 0 || f.fn.Makes == registry.None
+	return c.Result != 0 || fn.Makes == registry.None
 }
 
 // ask has the edge call a function with Swapped.

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"oclproxy.example/oclproxy/icd/api"
 	"oclproxy.example/oclproxy/internal/foreign"
 	"oclproxy.example/oclproxy/internal/opencl"
@@ -167,7 +169,9 @@ func (f *frame) relieve() (freed bool) {
 		next, freed = proxy.Relieve(c, remedy, wantsEvent, false)
 		result <- freed
 	})
-	if freed = within(proxy.Settings.Deadline, result); freed {
+	ctx, cancel := context.WithTimeout(context.Background(), proxy.Settings.Deadline)
+	defer cancel()
+	if freed = within(ctx, result); freed {
 		f.remedy = next
 	}
 	return freed

@@ -6,7 +6,6 @@
 typedef uintptr_t word;
 
 enum {
-    MAX_PARAMS = 16,
     MAX_FUNCTIONS = 512,
     MAX_RUNTIMES = 64,
     MAX_FRAMES = 32,

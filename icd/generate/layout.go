@@ -15,7 +15,7 @@ var constants = []struct {
 	name  string
 	value any
 }{
-	{"MAX_PARAMS", api.MaxParams}, {"MAX_FUNCTIONS", api.MaxFunctions}, {"MAX_RUNTIMES", api.MaxRuntimes},
+	{"MAX_FUNCTIONS", api.MaxFunctions}, {"MAX_RUNTIMES", api.MaxRuntimes},
 	{"MAX_FRAMES", api.MaxFrames}, {"HIDDEN_CONSTRUCTORS", api.HiddenConstructors}, {"MARK_CAPACITY", registry.MarkCapacity},
 
 	{"GATE_OPEN", api.GateOpen}, {"GATE_TERMINATING", api.GateTerminating}, {"GATE_FORKED", api.GateForked},
