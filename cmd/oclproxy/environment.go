@@ -4,61 +4,27 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"oclproxy.example/oclproxy/internal/settings"
-	"oclproxy.example/oclproxy/loader"
-)
-
-const (
-	edgeLibrary = "liboclproxy.so"
-	coreLibrary = "liboclproxy-core.so"
 )
 
 // findProxy gives the absolute path of the library that the OpenCL loader is to open.
 func findProxy() (string, error) {
-	// On Linux this is the real path, with symbolic links resolved.
 	executable, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
-	folder := filepath.Join(filepath.Dir(executable), "..", "lib")
+	folder, err := libraryFolder(executable)
+	if err != nil {
+		return "", err
+	}
 	if strings.ContainsRune(folder, os.PathListSeparator) {
-		return "", fmt.Errorf("the OpenCL loader would split %s at %q: move oclproxy's bin and lib folders to a path without one",
-			folder, os.PathListSeparator)
+		return "", fmt.Errorf("the OpenCL loader would split %s at %q: move oclproxy's %s to a path without one",
+			folder, os.PathListSeparator, proxyFolders)
 	}
 	for _, library := range []string{edgeLibrary, coreLibrary} {
 		if _, err := os.Stat(filepath.Join(folder, library)); err != nil {
-			return "", fmt.Errorf("%w: `go install` builds no libraries; install the .deb or the tarball, or run `make install` "+
-				"or `make build` in the source, and keep the bin and lib folders side by side", err)
+			return "", fmt.Errorf("%w: `go install` builds no libraries; %s", err, getLibraries)
 		}
 	}
 	return filepath.Join(folder, edgeLibrary), nil
-}
-
-// loaderEnvironment gives this process's environment, changed so that the OpenCL loader sees the proxy alone.
-// ocl-icd loads OCL_ICD_VENDORS as a library. Khronos's loader finds no folder there, and loads OCL_ICD_FILENAMES.
-func loaderEnvironment(proxy string) []string {
-	env := redirect(os.Environ(), "OCL_ICD_VENDORS", settings.RunVendors, proxy)
-	env = redirect(env, "OCL_ICD_FILENAMES", settings.RunFilenames, proxy)
-	if settings.Getenv(settings.InspectVariable) == "" {
-		env = append(env, settings.InspectVariable+"=1")
-	}
-	chosen, _ := settings.Read() // the proxy reports bad values
-	libraries := loader.Libraries(loader.Host("").Vendors(chosen))
-	return append(env, settings.RunLibraries+"="+strings.Join(libraries, string(os.PathListSeparator)))
-}
-
-// redirect points variable at the proxy, and keeps its previous value in saved. Of two entries, os/exec takes the later.
-func redirect(env []string, variable, saved, proxy string) []string {
-	switch previous, isSet := os.LookupEnv(variable); {
-	case !isSet:
-		env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, saved+"=") })
-	case filepath.Base(previous) == edgeLibrary && len(filepath.SplitList(previous)) == 1:
-		// An outer run has already saved the user's value.
-	default:
-		env = append(env, saved+"="+previous)
-	}
-	return append(env, variable+"="+proxy)
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/sys/unix"
 
 	"oclproxy.example/oclproxy/internal/settings"
 	"oclproxy.example/oclproxy/report"
@@ -26,7 +25,7 @@ var settingFlags = []settingFlag{
 	{settings.ReportVariable, "write a JSON report to `FILE`; %p is the process id", writablePath},
 	{settings.SuppressionsVariable, "ignore the findings that `FILE` lists", readablePath},
 	{settings.LogVariable, "append messages to `FILE`; %p is the process id", writablePath},
-	{settings.VendorsVariable, "load only this `LIST` of folders, .icd files or libraries, separated by ':'", vendorPaths},
+	{settings.VendorsVariable, "load only this `LIST` of folders, .icd files or libraries, separated by '" + string(os.PathListSeparator) + "'", vendorPaths},
 	{settings.DeadlineVariable, "let teardown wait this `TIME` for the runtime (default 2s)", func(s string) (string, error) { return s, nil }},
 	{settings.InspectVariable, "let 'oclproxy inspect' look into the program (default on; --inspect=0 turns it off)", nil},
 	{settings.ObserveVariable, "refuse and report faults, but reclaim nothing and leave exit alone", nil},
@@ -35,6 +34,9 @@ var settingFlags = []settingFlag{
 
 func addSettingFlags(flags *pflag.FlagSet) {
 	for _, f := range settingFlags {
+		if f.variable == settings.InspectVariable && !canInspect {
+			continue
+		}
 		name := strings.ToLower(strings.TrimPrefix(f.variable, "OCL_PROXY_"))
 		if f.prepare == nil {
 			flags.BoolFunc(name, f.usage, f.set)
@@ -73,7 +75,7 @@ func notAFolder(path string) error {
 }
 
 func readablePath(path string) (string, error) {
-	if err := errors.Join(unix.Access(path, unix.R_OK), notAFolder(path)); err != nil {
+	if err := errors.Join(canRead(path), notAFolder(path)); err != nil {
 		return "", err
 	}
 	return filepath.Abs(path)
@@ -84,8 +86,8 @@ func writablePath(path string) (string, error) {
 		return "", err
 	}
 	// A folder that is named after the process cannot be there yet.
-	if folder := filepath.Dir(path); !strings.Contains(folder, "%p") && unix.Access(path, unix.W_OK) != nil {
-		if err := unix.Access(folder+"/", unix.W_OK); err != nil {
+	if folder := filepath.Dir(path); !strings.Contains(folder, "%p") && canWrite(path) != nil {
+		if err := canWriteIn(folder); err != nil {
 			return "", fmt.Errorf("cannot write in %s: %w", folder, err)
 		}
 	}
@@ -96,7 +98,7 @@ func vendorPaths(list string) (string, error) {
 	paths := settings.PathList(list)
 	for i, path := range paths {
 		_, err := os.Stat(path)
-		if err != nil && filepath.Base(path) == path && strings.Contains(path, ".so") {
+		if err != nil && filepath.Base(path) == path && strings.Contains(strings.ToLower(path), libraryMark) {
 			continue // the dynamic linker will search for it
 		}
 		if err != nil {

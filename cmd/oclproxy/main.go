@@ -27,9 +27,8 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(installCommand(), uninstallCommand(), psCommand(), inspectCommand())
 	root.AddCommand(runCommand(), reportCommand(), versionCommand())
-	root.AddCommand(doctorCommand(), probeCommand(), manualCommand())
+	adaptToSystem(root)
 	if err := root.Execute(); err != nil {
 		say(err)
 		if failure, ok := errors.AsType[startError](err); ok {

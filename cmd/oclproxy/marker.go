@@ -19,7 +19,7 @@ func newMarker() (marker, error) {
 	}
 	file, err := os.CreateTemp(folder, "oclproxy-run-")
 	if err != nil {
-		return "", fmt.Errorf("%w: set TMPDIR to a writable folder", err)
+		return "", fmt.Errorf("%w: set %s to a writable folder", err, tempVariable)
 	}
 	return marker(file.Name()), file.Close()
 }

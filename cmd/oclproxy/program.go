@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"runtime"
 	"syscall"
 
 	"oclproxy.example/oclproxy/report"
@@ -30,24 +29,19 @@ func (e startError) status() int {
 }
 
 // runProgram runs a program to its end. It inherits every descriptor that this process inherited.
-func runProgram(args, env []string, signals caughtSignals) (syscall.WaitStatus, error) {
+func runProgram(args, env []string, signals caughtSignals) (ending syscall.WaitStatus, _ error) {
 	program := exec.Command(args[0], args[1:]...)
 	if errors.Is(program.Err, exec.ErrDot) {
 		program.Err = nil // a shell honours relative entries in PATH
 	}
 	program.Env, program.Stdin, program.Stdout, program.Stderr = env, os.Stdin, os.Stdout, os.Stderr
 
-	// SIGKILL cannot be caught, so the kernel passes it on. It does so when the starting thread ends.
-	program.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-
-	if err := program.Start(); err != nil {
-		return 0, startError{args[0], err}
+	if err := startTethered(program); err != nil {
+		return ending, startError{args[0], err}
 	}
 	go signals.passOn(program.Process)
 	if err := program.Wait(); program.ProcessState == nil {
-		return 0, err
+		return ending, err
 	}
 	return program.ProcessState.Sys().(syscall.WaitStatus), nil
 }

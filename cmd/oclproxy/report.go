@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
+	"github.com/google/renameio/v2/maybe"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -91,7 +91,7 @@ func deliver(content []byte, f format, output string) error {
 		// A rename would replace a device or a link, such as /dev/stdout, instead of writing to it.
 		info, err := os.Lstat(output)
 		if err != nil || info.Mode().IsRegular() {
-			return renameio.WriteFile(output, content, 0o666)
+			return maybe.WriteFile(output, content, 0o666)
 		}
 		if stream, err = os.OpenFile(output, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666); err != nil {
 			return err

@@ -14,7 +14,7 @@ func runCommand() *cobra.Command {
 		Short: "Run a program and its children through the proxy",
 		Long: `Run a program and its children through the proxy, on the OpenCL runtimes that they would see without it.
 
-The program gets the signals sent to oclproxy, and oclproxy ends as the program did. Otherwise the status is
+` + howRunEnds + ` Otherwise the status is
 127 if the program was not found, 126 if it could not be run, and 125 if oclproxy itself failed.`,
 		Example:               "  oclproxy run -- clinfo --list\n  oclproxy run --strict --report report.json -- ./program",
 		DisableFlagsInUseLine: true,
@@ -35,31 +35,31 @@ The program gets the signals sent to oclproxy, and oclproxy ends as the program 
 	return cmd
 }
 
-func runProxied(args []string) (syscall.WaitStatus, error) {
+func runProxied(args []string) (ending syscall.WaitStatus, _ error) {
 	proxy, err := findProxy()
 	if err != nil {
-		return 0, err
+		return ending, err
 	}
 	// From here on, no signal that can be passed on ends this process before it has removed the marker.
 	signals, err := catchSignals()
 	if err != nil {
-		return 0, err
+		return ending, err
 	}
 	marker, err := newMarker()
 	if err != nil {
-		return 0, err
+		return ending, err
 	}
 	defer marker.remove()
 
-	ending, err := runProgram(args, append(loaderEnvironment(proxy), marker.variable()), signals)
+	ending, err = supervise(args, append(loaderEnvironment(proxy), marker.variable()), signals)
 	if err != nil {
-		return 0, err
+		return ending, err
 	}
 	if marker.touched() {
 		touchOuterMarker()
 	} else {
-		say(fmt.Sprintf("%s never reached the proxy: it may have made no OpenCL call, reset its environment, "+
-			"run as another user, or used a runtime directly instead of through the OpenCL loader", args[0]))
+		say(fmt.Sprintf("%s never reached the proxy: it may have made no OpenCL call, reset its environment, %s",
+			args[0], unreachedCauses))
 	}
 	return ending, nil
 }

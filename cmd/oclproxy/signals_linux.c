@@ -1,4 +1,4 @@
-#include "signals.h"
+#include "signals_linux.h"
 
 #include <errno.h>
 #include <signal.h>

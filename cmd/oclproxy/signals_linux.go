@@ -1,7 +1,7 @@
 package main
 
 // #include <signal.h>
-// #include "signals.h"
+// #include "signals_linux.h"
 import "C"
 
 import (

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+const howRunEnds = "Ctrl-C is left to the program, and oclproxy exits with the program's status."
+
+var supervise = runProgram
+
+// tether is a job that ends its processes when this one ends. Their children are not in it.
+var tether = sync.OnceValues(func() (windows.Handle, error) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return 0, err
+	}
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE |
+		windows.JOB_OBJECT_LIMIT_BREAKAWAY_OK | windows.JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK
+	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	return job, err
+})
+
+// startTethered starts a program that ends if this process is killed.
+func startTethered(program *exec.Cmd) error {
+	job, err := tether()
+	if err != nil {
+		return fmt.Errorf("making a job object: %w", err)
+	}
+	program.SysProcAttr = &syscall.SysProcAttr{CmdLine: asTyped(program.Args)}
+	if err := program.Start(); err != nil {
+		return err
+	}
+	// This fails if the program has ended already, or a sandbox forbids it. Neither is a reason to stop.
+	_ = program.Process.WithHandle(func(process uintptr) { _ = windows.AssignProcessToJobObject(job, windows.Handle(process)) })
+	return nil
+}
+
+// asTyped gives the end of this process's command line that spells args, if one does. Each program parses its own line,
+// and cmd.exe would take another quoting of the same words differently.
+func asTyped(args []string) string {
+	line := windows.UTF16PtrToString(windows.GetCommandLine())
+	for i := 1; i < len(line); i++ {
+		if line[i-1] != ' ' || line[i] == ' ' {
+			continue
+		}
+		if words, _ := windows.DecomposeCommandLine(line[i:]); slices.Equal(words, args) {
+			return line[i:]
+		}
+	}
+	return ""
+}
+
+func endLike(ending syscall.WaitStatus) { os.Exit(ending.ExitStatus()) }
