@@ -1,12 +1,10 @@
-// Package symbols turns offsets in ELF files into functions, files and lines.
+// Package symbols turns offsets in ELF and PE files into functions, files and lines.
 package symbols
 
 import (
 	"bytes"
 	"cmp"
 	"debug/dwarf"
-	"debug/elf"
-	"encoding/hex"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,9 +23,16 @@ type Place struct {
 
 // Module has the names in one file. It keeps no file open.
 type Module struct {
-	functions []elf.Symbol // by address
-	debug     *dwarf.Data
-	units     map[dwarf.Offset]*unit
+	functions []function // by address
+	// base is what the file adds to an offset to make an address.
+	base  uint64
+	debug *dwarf.Data
+	units map[dwarf.Offset]*unit
+}
+
+type function struct {
+	name          string
+	address, size uint64
 }
 
 const debugRoot = "/usr/lib/debug"
@@ -40,7 +45,7 @@ func Open(path string) *Module {
 			m.read(candidate)
 		}
 	}
-	slices.SortStableFunc(m.functions, func(a, b elf.Symbol) int { return cmp.Compare(a.Value, b.Value) })
+	slices.SortStableFunc(m.functions, func(a, b function) int { return cmp.Compare(a.address, b.address) })
 	return m
 }
 
@@ -49,30 +54,12 @@ func (m *Module) read(path string) (debugFiles []string) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
-	file, err := elf.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	static, _ := file.Symbols()
-	dynamic, _ := file.DynamicSymbols()
-	m.functions = slices.AppendSeq(m.functions, func(yield func(elf.Symbol) bool) {
-		for _, s := range slices.Concat(static, dynamic) {
-			if elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Size > 0 && !yield(s) {
-				return
-			}
-		}
-	})
-	if file.Section(".debug_info") != nil {
-		m.debug, _ = file.DWARF()
-	}
+	return append(m.readELF(path), m.readPE(path)...)
+}
 
-	const noteHeader = 16
-	if note := sectionData(file, ".note.gnu.build-id"); len(note) > noteHeader+1 {
-		id := hex.EncodeToString(note[noteHeader:])
-		debugFiles = append(debugFiles, filepath.Join(debugRoot, ".build-id", id[:2], id[2:]+".debug"))
-	}
-	if name, _, _ := bytes.Cut(sectionData(file, ".gnu_debuglink"), []byte{0}); len(name) > 0 {
+// linkedFiles gives the places of the debug file that a .gnu_debuglink section names.
+func linkedFiles(path string, link []byte) (debugFiles []string) {
+	if name, _, _ := bytes.Cut(link, []byte{0}); len(name) > 0 {
 		folder := filepath.Dir(path)
 		for _, in := range []string{folder, filepath.Join(folder, ".debug"), filepath.Join(debugRoot, folder)} {
 			debugFiles = append(debugFiles, filepath.Join(in, string(name)))
@@ -81,16 +68,9 @@ func (m *Module) read(path string) (debugFiles []string) {
 	return debugFiles
 }
 
-func sectionData(file *elf.File, name string) []byte {
-	if section := file.Section(name); section != nil {
-		data, _ := section.Data()
-		return data
-	}
-	return nil
-}
-
-// Places gives the place of an address, and then the places into which it was inlined. There is always one.
-func (m *Module) Places(address uint64) []Place {
+// Places gives the place of an offset, and then the places into which it was inlined. There is always one.
+func (m *Module) Places(offset uint64) []Place {
+	address := m.base + offset
 	places := []Place{{}}
 	if m.debug != nil {
 		if u := m.unitAt(address); u != nil {
@@ -98,10 +78,10 @@ func (m *Module) Places(address uint64) []Place {
 		}
 	}
 	// A symbol has the scope and the parameters, which DWARF leaves out of a local function's name.
-	i := sort.Search(len(m.functions), func(i int) bool { return m.functions[i].Value > address }) - 1
+	i := sort.Search(len(m.functions), func(i int) bool { return m.functions[i].address > address }) - 1
 	outermost := &places[len(places)-1]
-	if i >= 0 && address-m.functions[i].Value < m.functions[i].Size {
-		if name := m.functions[i].Name; outermost.Function == "" || strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R") {
+	if i >= 0 && address-m.functions[i].address < m.functions[i].size {
+		if name := m.functions[i].name; outermost.Function == "" || strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R") {
 			outermost.Function = name
 		}
 	}

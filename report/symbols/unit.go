@@ -3,7 +3,9 @@ package symbols
 import (
 	"debug/dwarf"
 	"path"
+	"regexp"
 	"slices"
+	"strings"
 )
 
 // unit is one compilation unit's lines and functions.
@@ -31,13 +33,10 @@ func readUnit(data *dwarf.Data, root *dwarf.Entry) *unit {
 	u := &unit{}
 	folder, _ := root.Val(dwarf.AttrCompDir).(string)
 	name := func(file *dwarf.LineFile) string {
-		switch {
-		case file == nil:
+		if file == nil {
 			return ""
-		case path.IsAbs(file.Name):
-			return path.Clean(file.Name)
 		}
-		return path.Join(folder, file.Name)
+		return sourcePath(folder, file.Name)
 	}
 
 	var files []*dwarf.LineFile
@@ -74,6 +73,20 @@ func readUnit(data *dwarf.Data, root *dwarf.Entry) *unit {
 			u.scopes = append(u.scopes, s)
 		}
 	}
+}
+
+// windowsRoot matches a drive or a share. A file may have been compiled on another system than this one.
+var windowsRoot = regexp.MustCompile(`^([A-Za-z]:[/\\]|\\\\)`)
+
+// sourcePath gives a source file's whole path, with forward slashes.
+func sourcePath(folder, name string) string {
+	if !path.IsAbs(name) && !windowsRoot.MatchString(name) && folder != "" {
+		name = folder + "/" + name
+	}
+	if root := windowsRoot.FindString(name); root != "" {
+		return strings.ReplaceAll(root, `\`, "/") + path.Clean(strings.ReplaceAll(name[len(root):], `\`, "/"))
+	}
+	return path.Clean(name)
 }
 
 func (u *unit) places(data *dwarf.Data, address uint64) []Place {
