@@ -9,24 +9,13 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"oclproxy.example/oclproxy/internal/settings"
 )
 
 // ask puts a question to a child process, which has these variables too.
 func (d *Doctor) ask(question, subject string, env ...string) (a answer, _ error) {
-	// Unlike a pipe, a file cannot be kept waiting by a process that the driver starts.
-	descriptor, err := unix.MemfdCreate("answer", unix.MFD_CLOEXEC)
-	if err != nil {
-		return a, err
-	}
-	answers := os.NewFile(uintptr(descriptor), "answer")
-	defer answers.Close()
-
 	ctx, cancel := context.WithTimeout(context.Background(), d.Timeout)
 	defer cancel()
 	var printed firstWords
@@ -35,9 +24,17 @@ func (d *Doctor) ask(question, subject string, env ...string) (a answer, _ error
 	child.Env = slices.Concat(os.Environ(), env, []string{
 		settings.ReportVariable + "=", settings.StrictVariable + "=", settings.LogVariable + "=",
 	})
-	child.Stderr, child.ExtraFiles, child.WaitDelay = &printed, []*os.File{answers}, time.Second
-	child.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	if err := child.Run(); child.ProcessState == nil && ctx.Err() == nil {
+	child.Stderr, child.WaitDelay = &printed, time.Second
+	// Unlike a pipe, a file cannot be kept waiting by a process that the driver starts.
+	answers, discard, err := newAnswerFile(child)
+	if err != nil {
+		return a, err
+	}
+	defer discard()
+	if err = d.Start(child); err == nil {
+		err = child.Wait()
+	}
+	if child.ProcessState == nil && ctx.Err() == nil {
 		return a, err
 	}
 	if _, err := answers.Seek(0, 0); err != nil {

@@ -4,6 +4,7 @@ package doctor
 import (
 	"fmt"
 	"io"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,8 @@ type Doctor struct {
 	Out io.Writer
 	// Child is a command that passes its next two arguments to Probe.
 	Child []string
+	// Start starts a child so that it ends with this process.
+	Start func(*exec.Cmd) error
 	// Timeout is when a child counts as hung.
 	Timeout time.Duration
 	// Libraries says why the command has no proxy library to offer, if so.
@@ -41,7 +44,7 @@ func (d *Doctor) Examine() bool {
 	if host != "" {
 		d.checkProtection(host)
 	}
-	d.checkExit()
+	d.checkExit(host)
 	fmt.Fprintf(d.Out, "Devices that ran a kernel: %d. Problems: %d.\n", d.working, d.problems)
 	return d.working > 0
 }
@@ -57,21 +60,13 @@ func (d *Doctor) problem(what, fix string) {
 }
 
 func (d *Doctor) checkLoader() loader.Host {
-	const get = "install ocl-icd (Debian: ocl-icd-libopencl1), and see that LD_LIBRARY_PATH puts no other libOpenCL.so.1 first"
 	a, err := d.ask(askLoader, "")
 	if err != nil {
-		d.problem("no OpenCL loader: "+err.Error(), get)
+		d.problem("no OpenCL loader: "+err.Error(), getLoader)
 		return ""
 	}
 	host := loader.Host(a.Loader)
-	switch {
-	case host.Reads("OCL_ICD_PLATFORM_SORT"):
-		d.line("ok", a.Loader+" is ocl-icd")
-	case host.Reads("OCL_ICD_FILENAMES"):
-		d.line("ok", a.Loader+" is Khronos's loader")
-	default:
-		d.problem(a.Loader+" is neither ocl-icd nor Khronos's loader, and may never load the proxy", get)
-	}
+	d.checkLoaderKind(host)
 	return host
 }
 
@@ -83,8 +78,7 @@ func (d *Doctor) checkVendors(host loader.Host) {
 	sources := append(loader.Discover(settings.PathList(host.Getenv("OCL_ICD_FILENAMES"))), host.Vendors(chosen)...)
 	sources = slices.DeleteFunc(sources, func(s loader.Source) bool { return loader.IsProxy(s.Library) })
 	if len(sources) == 0 {
-		d.problem("no driver is listed in "+strings.Join(host.Paths(), " or "),
-			"install the device's OpenCL driver, or PoCL for the CPU (Debian: pocl-opencl-icd)")
+		d.problem("no driver is listed in "+vendorLists(host), getDriver)
 	}
 	for _, source := range sources {
 		d.checkVendor(source)
@@ -109,10 +103,9 @@ func (d *Doctor) checkVendor(source loader.Source) {
 	a, err := d.ask(askDevices, "", alone)
 	switch {
 	case err != nil:
-		d.problem(fmt.Sprintf("%s does not load: %v", name, err), "reinstall the driver, or remove "+source.File)
+		d.problem(fmt.Sprintf("%s does not load: %v", name, err), "reinstall the driver, or remove "+listing(source))
 	case len(a.Devices) == 0:
-		d.problem(name+" offers no device",
-			"if its hardware is here, check the kernel module and your access to /dev/dri or /dev/kfd; rusticl needs RUSTICL_ENABLE")
+		d.problem(name+" offers no device", findDevice)
 	default:
 		d.line("ok", name)
 	}
@@ -128,7 +121,6 @@ func (d *Doctor) checkVendor(source loader.Source) {
 }
 
 func (d *Doctor) checkProtection(host loader.Host) {
-	const activate = "run `oclproxy install` (again, if a driver was added or upgraded), or start programs with `oclproxy run`"
 	chosen, _ := settings.Read()
 	a, err := d.ask(askPlatforms, "")
 	switch direct := strings.Join(a.Direct, ", "); {
@@ -138,9 +130,8 @@ func (d *Doctor) checkProtection(host loader.Host) {
 		d.problem("the proxy is not active: "+settings.DisableVariable+" is on", "unset "+settings.DisableVariable)
 	case len(a.Proxied) == 0 && len(a.Direct) == 0:
 		d.problem("the loader lists no platform", "mend the vendors above; if the proxy was moved or removed, run `oclproxy uninstall`")
-	case len(a.Proxied) == 0 && slices.ContainsFunc(host.Paths(), install.HasLayer):
-		d.problem("the proxy is installed as a layer, but this loader has not loaded it",
-			"set OPENCL_LAYER_PATH to the layers folder (ocl-icd reads it from 2.3.2 on), or run `oclproxy install` without --layer")
+	case len(a.Proxied) == 0 && isInstalledAsLayer(host):
+		d.problem("the proxy is installed as a layer, but this loader has not loaded it", loadLayer)
 	case len(a.Proxied) == 0:
 		d.problem("the proxy is not active: programs reach "+direct+" directly", activate)
 	case len(a.Direct) > 0:
@@ -148,27 +139,7 @@ func (d *Doctor) checkProtection(host loader.Host) {
 	default:
 		d.line("ok", "the proxy is active for "+strings.Join(a.Proxied, ", "))
 	}
-	if len(a.Direct) == 0 || chosen.Disable {
-		return
-	}
-	for _, variable := range []string{"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH", "OCL_ICD_FILENAMES"} {
-		value := host.Getenv(variable)
-		if _, notInstalled := loader.ReadRecord(value); value != "" && notInstalled != nil && !loader.IsProxy(value) {
-			d.problem(fmt.Sprintf("%s=%s leads the loader past a proxy that is installed elsewhere", variable, value),
-				"unset "+variable+", or give its folder to `oclproxy install --vendors-dir`")
-		}
-	}
-}
-
-func (d *Doctor) checkExit() {
-	chosen, _ := settings.Read()
-	switch _, err := d.ask(askExit, ""); {
-	case err != nil:
-		d.problem("exit ordering is not available, so nothing is torn down at exit: "+err.Error(),
-			"use glibc and let sandboxes allow process_vm_readv, or call clDetachOCLPROXY before exit")
-	case chosen.Observe:
-		d.problem("exit ordering is available, but "+settings.ObserveVariable+" turns it off", "unset "+settings.ObserveVariable)
-	default:
-		d.line("ok", "exit ordering is available")
+	if len(a.Direct) > 0 && !chosen.Disable {
+		d.explainBypass(host)
 	}
 }

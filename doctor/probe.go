@@ -5,30 +5,20 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 
 	"oclproxy.example/oclproxy/cl"
-	"oclproxy.example/oclproxy/icd/exitlist"
-	"oclproxy.example/oclproxy/icd/linker"
 	"oclproxy.example/oclproxy/internal/opencl"
-	"oclproxy.example/oclproxy/loader"
 )
-
-const systemLoader loader.Host = "libOpenCL.so.1"
 
 // The questions that a child answers.
 const (
 	askLoader    = "loader"
 	askPlatforms = "platforms"
-	askExit      = "exit"
 	askDevices   = "devices"
 	askKernel    = "kernel"
 )
-
-// answerDescriptor is the first of exec.Cmd's ExtraFiles. Drivers write to standard output.
-const answerDescriptor = 3
 
 type answer struct {
 	Failure         string
@@ -46,32 +36,25 @@ func Probe(question, subject string) error {
 		err = a.findLoader()
 	case askPlatforms:
 		err = a.listPlatforms()
-	case askExit:
-		err = exitlist.Available()
 	case askDevices:
 		err = a.listDevices()
 	case askKernel:
 		err = runKernel(subject)
 	default:
-		return fmt.Errorf("unknown question %q", question)
+		probe, known := systemProbes[question]
+		if !known {
+			return fmt.Errorf("unknown question %q", question)
+		}
+		err = probe()
 	}
 	if err != nil {
 		a.Failure = err.Error()
 	}
-	return json.NewEncoder(os.NewFile(answerDescriptor, "answer")).Encode(a)
-}
-
-func (a *answer) findLoader() error {
-	if err := systemLoader.Load(); err != nil {
+	file, err := answerFile()
+	if err != nil {
 		return err
 	}
-	modules := linker.Modules()
-	i := slices.IndexFunc(modules, linker.Module.IsOpenCLLoader)
-	if i < 0 {
-		return fmt.Errorf("a library of another name stands in for %s", systemLoader)
-	}
-	a.Loader = modules[i].Path
-	return nil
+	return json.NewEncoder(file).Encode(a)
 }
 
 func (a *answer) listPlatforms() error {

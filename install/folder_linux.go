@@ -1,7 +1,3 @@
-// Package install puts the proxy in front of the drivers in a vendors folder, and takes it out again.
-//
-// Both are plans of small steps. After any step the loader finds each driver, directly or through the proxy, and a new
-// plan picks up where that one stopped.
 package install
 
 import (
@@ -30,32 +26,11 @@ const (
 	layerFolder  = "../layers"
 )
 
-// Step is one change to the files.
-type Step struct {
-	Text string
-	Do   func() error
-}
-
-// Plan is what to do, and what the user should know.
-type Plan struct {
-	Folder string
-	Steps  []Step
-	Notes  []string
-}
-
 func (p *Plan) path(name string) string { return filepath.Join(p.Folder, name) }
 
 func (p *Plan) has(name string) bool {
 	_, err := os.Lstat(p.path(name))
 	return err == nil
-}
-
-func (p *Plan) add(do func() error, format string, args ...any) {
-	p.Steps = append(p.Steps, Step{fmt.Sprintf(format, args...), do})
-}
-
-func (p *Plan) note(format string, args ...any) {
-	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
 }
 
 func (p *Plan) write(name, text string) {

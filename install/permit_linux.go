@@ -25,24 +25,15 @@ func Lock(folder string) (unlock func(), _ error) {
 	return unlock, nil
 }
 
-// Run takes the steps, and tells of each before it does. It changes nothing without permission for all of them.
-func (p *Plan) Run(tell func(Step)) error {
-	if len(p.Steps) == 0 {
-		return nil
-	}
+// prepare checks that the steps are permitted, and sets the process up for them until done.
+func (p *Plan) prepare() (done func(), _ error) {
 	for _, folder := range p.foldersToChange() {
 		if err := unix.Access(folder, unix.W_OK); err != nil {
-			return fmt.Errorf("cannot change %s: %w; run this with sudo, or protect one program with `oclproxy run`", folder, err)
+			return nil, fmt.Errorf("cannot change %s: %w; run this with sudo, or protect one program with `oclproxy run`", folder, err)
 		}
 	}
-	defer unix.Umask(unix.Umask(0o022)) // every user's programs must read what is written
-	for _, step := range p.Steps {
-		tell(step)
-		if err := step.Do(); err != nil {
-			return fmt.Errorf("%w; OpenCL still works, and the command can be run again", err)
-		}
-	}
-	return nil
+	mask := unix.Umask(0o022) // every user's programs must read what is written
+	return func() { unix.Umask(mask) }, nil
 }
 
 func (p *Plan) foldersToChange() []string {

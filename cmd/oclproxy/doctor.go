@@ -29,7 +29,7 @@ Each device runs a kernel in a child process. The status is 1 if none can, and o
 			if err != nil {
 				return err
 			}
-			d.Out, d.Child = cmd.OutOrStdout(), []string{executable, probeName}
+			d.Out, d.Child, d.Start = cmd.OutOrStdout(), []string{executable, probeName}, startTethered
 			_, d.Libraries = findProxy()
 			if !d.Examine() {
 				os.Exit(1)

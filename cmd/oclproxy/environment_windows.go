@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
+	"oclproxy.example/oclproxy/install"
 	"oclproxy.example/oclproxy/internal/settings"
 )
 
@@ -67,14 +68,21 @@ func fitsANSI(path string) bool {
 // loaderEnvironment gives this process's environment, with the proxy as the layer nearest the vendors. No variable hides
 // a vendor on Windows, so as an ICD the proxy would show each platform twice.
 func loaderEnvironment(proxy string) []string {
-	const layersVariable, legacyVariable = "OPENCL_LAYERS", "OCL_ICD_FORCE_LEGACY_TERMINATION"
-	others := slices.DeleteFunc(settings.PathList(os.Getenv(layersVariable)), func(layer string) bool {
-		return strings.EqualFold(filepath.Base(layer), edgeLibrary)
-	})
+	const layersVariable = "OPENCL_LAYERS"
+	if installed := install.Installed(); installed != "" && !sameFile(installed, proxy) {
+		say(fmt.Sprintf("using %s, which is installed for every program, instead of %s", installed, proxy))
+		proxy = installed
+	}
+	others := slices.DeleteFunc(settings.PathList(os.Getenv(layersVariable)), install.IsProxy)
 	env := append(os.Environ(), layersVariable+"="+strings.Join(append([]string{proxy}, others...), ";"))
-	// Otherwise Khronos's loader refuses every call after its own DllMain, and other DLLs release later than that.
-	if os.Getenv(legacyVariable) == "" {
-		env = append(env, legacyVariable+"=1")
+	if os.Getenv(install.LegacyTermination) == "" {
+		env = append(env, install.LegacyTermination+"=1")
 	}
 	return env
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
 }

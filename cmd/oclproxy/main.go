@@ -28,6 +28,7 @@ func main() {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(runCommand(), reportCommand(), versionCommand())
+	root.AddCommand(installCommand(), uninstallCommand(), doctorCommand(), probeCommand())
 	adaptToSystem(root)
 	if err := root.Execute(); err != nil {
 		say(err)

@@ -2,6 +2,8 @@ package main
 
 import (
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -13,4 +15,16 @@ func adaptToSystem(*cobra.Command) {
 	if len(os.Args) > 1 {
 		cobra.MousetrapHelpText = ""
 	}
+}
+
+// expandWildcards does what Windows's shells leave to each program. A bracket is part of a name there.
+func expandWildcards(patterns []string) (paths []string) {
+	for _, pattern := range patterns {
+		matches, _ := filepath.Glob(strings.ReplaceAll(pattern, "[", "[[]"))
+		if len(matches) == 0 {
+			matches = []string{pattern} // reading it says what is wrong
+		}
+		paths = append(paths, matches...)
+	}
+	return paths
 }

@@ -42,7 +42,7 @@ func reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report [--format FORMAT] [-o FILE] REPORT...",
 		Short: "Merge JSON reports by site, and write them as " + formatNames,
-		Example: `  oclproxy run --strict --report 'run-%p.json' -- ./program
+		Example: `  oclproxy run --strict --report "run-%p.json" -- ./program
   oclproxy report -o report.html run-*.json`,
 		DisableFlagsInUseLine: true,
 		RunE: func(_ *cobra.Command, paths []string) error {
@@ -53,7 +53,7 @@ func reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			merged, err := merge.Files(paths...)
+			merged, err := merge.Files(expandWildcards(paths)...)
 			if err != nil {
 				return err
 			}
