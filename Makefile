@@ -8,6 +8,7 @@ VERSION := $(shell scripts/version)
 
 EDGE := build/lib/liboclproxy.so
 CORE := build/lib/liboclproxy-core.so
+EDGE_SOURCES := $(wildcard icd/edge/*.[ch])
 COMMAND := build/bin/oclproxy
 DEMOS := build/demo build/demo-exit build/demo-leak
 BENCHMARKS := build/bench/workloads build/bench/reclaim_timing build/bench/strict_many
@@ -29,10 +30,10 @@ NFPM := github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 
 build: $(EDGE) $(CORE) $(COMMAND)
 
-$(EDGE): $(wildcard icd/edge/*) Makefile
+$(EDGE): $(EDGE_SOURCES) $(wildcard icd/edge/linux/*) Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -shared -fvisibility=hidden -Wl,-z,nodelete -Wl,-z,now -Wl,-Bsymbolic \
-		-o $@ icd/edge/*.c -ldl -lpthread
+		-Iicd/edge/linux -o $@ $(filter %.c,$^) -ldl -lpthread
 
 # The overlay replaces Go's poller. It reaches GOROOT through a link, as Go refuses overlays in a downloaded toolchain.
 # Valgrind cannot read the DWARF that Go writes.
@@ -46,6 +47,34 @@ $(CORE):
 
 $(COMMAND):
 	go build -trimpath -ldflags=-X=main.release=$(VERSION) -o $@ ./cmd/oclproxy
+
+MINGW := x86_64-w64-mingw32-gcc
+WINDOWS_COMPILE = $(MINGW) $(CFLAGS) -Wall -Wextra $(WERROR) -Iicd/edge/windows
+WINDOWS_FRONT := icd/edge/exports.c icd/edge/windows/front.c
+WINDOWS_EDGE := $(filter-out $(WINDOWS_FRONT),$(EDGE_SOURCES) $(wildcard icd/edge/windows/*))
+WINDOWS_GO := GOOS=windows GOARCH=amd64 go build -trimpath
+
+.PHONY: windows build/windows/oclproxy-core.dll build/windows/oclproxy.exe
+windows:
+	@scripts/install-packages gcc-mingw-w64-x86-64
+	@$(MAKE) --no-print-directory build/windows/oclproxy.dll build/windows/oclproxy-core.dll build/windows/oclproxy.exe
+
+build/windows/oclproxy.dll: $(WINDOWS_FRONT) $(wildcard icd/edge/*.h icd/edge/windows/*.h) Makefile
+	@mkdir -p $(@D)
+	$(WINDOWS_COMPILE) -shared -o $@ $(WINDOWS_FRONT) -lntdll -lshlwapi
+
+# Go cannot see that this has changed, so the core that was linked with the old one goes.
+build/windows-edge.o: $(WINDOWS_EDGE) Makefile
+	@mkdir -p $(@D) && rm -f build/windows/oclproxy-core.dll
+	$(WINDOWS_COMPILE) -r -nostdlib -o $@ $(filter %.c,$^)
+
+build/windows/oclproxy-core.dll: build/windows-edge.o
+	CGO_ENABLED=1 CC=$(MINGW) $(WINDOWS_GO) -buildmode=c-shared \
+		-ldflags='-w -X=runtime.godebugDefault=asyncpreemptoff=1 -extldflags "$(abspath $<) -lntdll"' -o $@ ./icd/core
+	@rm -f $(@:.dll=.h)
+
+build/windows/oclproxy.exe:
+	CGO_ENABLED=0 $(WINDOWS_GO) -ldflags=-X=main.release=$(VERSION) -o $@ ./cmd/oclproxy
 
 # Under sudo there may be no go, and what was built before is installed.
 install: TO = $(DESTDIR)$(PREFIX)

@@ -100,7 +100,10 @@ func (h Host) Paths() []string {
 }
 
 // IsProxy goes by the library's name.
-func IsProxy(library string) bool { return strings.HasPrefix(filepath.Base(library), "liboclproxy.so") }
+func IsProxy(library string) bool {
+	name := filepath.Base(library)
+	return strings.HasPrefix(name, "liboclproxy.so") || strings.EqualFold(name, "oclproxy.dll")
+}
 
 func namesOnlyProxy(path string) bool {
 	sources := Discover([]string{path})

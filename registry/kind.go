@@ -61,10 +61,10 @@ const (
 	Permanent Kinds = 1<<Platform | 1<<Device
 	// Allocations are known to the program by address, and freed instead of released.
 	Allocations Kinds = 1<<SVM | 1<<USM
-	// parts have no life of their own: the program gives them up when it gives up their parent.
-	parts Kinds = 1<<Mapping | 1<<Command
+	// Parts have no life of their own: the program gives them up when it gives up their parent.
+	Parts Kinds = 1<<Mapping | 1<<Command
 	// Counted objects have a reference in the driver, which the proxy gives back when they die.
-	Counted = AnyKind &^ (Permanent | Allocations | parts | 1<<Records)
+	Counted = AnyKind &^ (Permanent | Allocations | Parts | 1<<Records)
 )
 
 // Has reports whether k is in the set.

@@ -69,7 +69,7 @@ func (c *Caller) Create(spec *Spec) (Handle, error) {
 		if d := o.ensureDetails(); len(spec.Arguments) > 0 {
 			d.arguments, d.argumentCount = &spec.Arguments[0], uint32(len(spec.Arguments))
 		}
-	case parts.Has(spec.Kind):
+	case Parts.Has(spec.Kind):
 		o.parent.addPart(spec.Vendor, h)
 	}
 	o.state.Store(serial<<serialShift | 1)

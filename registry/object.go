@@ -28,20 +28,21 @@ type Object struct {
 	vendor  Vendor                  `edge:"vendor"`
 	details atomic.Pointer[details] `edge:"details"`
 	parent  *Object                 `edge:"parent"`
-	size    uint64
+	size    uint64                  `edge:"size"`
 	// user is the one Caller that has marked this object so far, or sharedUse. It spares a release from reading
 	// every thread's marks.
 	user uint32 `edge:"user"`
 	// count is the program's reference count.
-	count  uint32
-	madeBy opencl.Function
-	kind   Kind
+	count  uint32          `edge:"count"`
+	madeBy opencl.Function `edge:"made_by"`
+	kind   Kind            `edge:"true_kind"`
 	// edgeKind is the kind, or None to send every call on the object to the core.
-	edgeKind       Kind `edge:"kind"`
-	traits         Traits
-	runtime        Runtime `edge:"runtime"`
-	epoch          uint16
-	made, released Stack
+	edgeKind Kind    `edge:"kind"`
+	traits   Traits  `edge:"traits"`
+	runtime  Runtime `edge:"runtime"`
+	epoch    uint16
+	made     Stack `edge:"made"`
+	released Stack
 }
 
 const (
@@ -64,12 +65,12 @@ type details struct {
 	freed   atomic.Bool
 	revival *revival
 
-	mu      sync.Mutex // guards the rest
-	label   string
+	mu      sync.Mutex           // guards the rest
+	label   string               `edge:"label"`
 	others  map[*Object]struct{} // parents besides Object.parent
 	order   []*Object            // the same, oldest first, so that plans are repeatable
 	parts   map[Vendor][]Handle  // one address can be mapped many times
-	history []Counting
+	history []Counting           `edge:"history"`
 	// launches has the noted arguments of each launch in a command buffer. Those that can change are under their command.
 	launches map[Handle][]Handle
 }

@@ -38,11 +38,11 @@ type shape struct {
 // holds and a count like any other, until it dies or is packed again.
 type archive struct {
 	mu      sync.Mutex // guards the rest. It comes before the registry's lock, and nothing is dropped under it.
-	shapes  []shape
-	unused  []uint32 // indexes of shapes
+	shapes  []shape    `edge:"shapes"`
+	unused  []uint32   // indexes of shapes
 	byKey   map[shapeKey]uint32
 	revived map[uint32]*Object
-	total   uint64
+	total   uint64 `edge:"total"`
 }
 
 // revival is the part of an Object that only a revived event has.

@@ -65,7 +65,7 @@ type Registry struct {
 	deadRecords []Description
 	pages       pages
 
-	archive archive
+	archive archive      `edge:"archive"`
 	awaited atomic.Int64 // user events
 }
 

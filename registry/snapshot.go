@@ -65,10 +65,7 @@ func (r *Registry) archiveNodes() (revived []Node, records map[Handle]int) {
 	a := &r.archive
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	records = map[Handle]int{}
-	for _, s := range a.shapes {
-		records[s.anchor] = s.records
-	}
+	records = recordsByAnchor(a.shapes)
 	for _, serial := range slices.Sorted(maps.Keys(a.revived)) {
 		o := a.revived[serial]
 		revived = append(revived, r.Node(o))

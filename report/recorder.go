@@ -8,15 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/google/renameio/v2/maybe"
-
 	"oclproxy.example/oclproxy/internal/opencl"
 	"oclproxy.example/oclproxy/internal/settings"
 	"oclproxy.example/oclproxy/registry"
 )
-
-// FindingsStatus is what a process in strict mode exits with if it has findings and would have succeeded.
-const FindingsStatus = 23
 
 // A process with faults at more sites than this only counts the rest.
 const mostFaults = 1000
@@ -226,18 +221,7 @@ func (r *Recorder) End(nodes []registry.Node, teardown func(yield func(Action) b
 		report.Processes[0].Teardown = r.Stacks.steps(teardown)
 		return report
 	})
-	if !r.settings.Strict {
-		return status
-	}
-	for _, finding := range report.Findings {
-		if finding.Kind != Fault {
-			r.log.Block(finding.String())
-		}
-	}
-	if len(report.Findings) > 0 || report.Totals.Suppressed > 0 {
-		r.log.Printf("%s", report.Summary())
-	}
-	if len(report.Findings) > 0 && uint8(status) == 0 {
+	if r.settings.Strict && report.Announce(r.log) && uint8(status) == 0 {
 		return FindingsStatus
 	}
 	return status
@@ -285,19 +269,5 @@ func (r *Recorder) save(report func() *Report) {
 	}
 	made := report()
 	r.ended = made.Processes[0].Ended
-	text, err := made.JSON()
-	if err == nil {
-		err = maybe.WriteFile(settings.ExpandPID(r.settings.Report), text, 0o666)
-	}
-	if err != nil {
-		r.log.Once("%s: %s cannot be written: %v", settings.ReportVariable, settings.ExpandPID(r.settings.Report), RootCause(err))
-	}
-}
-
-// RootCause leaves out the layers of an error that only name a file, which may be a temporary one.
-func RootCause(err error) error {
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
-	}
-	return err
+	made.Save(r.log, settings.ExpandPID(r.settings.Report))
 }

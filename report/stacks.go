@@ -81,6 +81,9 @@ func (s *Stacks) kept(id registry.Stack) keptStack {
 	return s.all[id-1]
 }
 
+// Frames gives a stack as it was interned.
+func (s *Stacks) Frames(id registry.Stack) Stack { return s.kept(id).frames }
+
 // Site gives the place in the program that a stack goes through. It reads no file.
 func (s *Stacks) Site(id registry.Stack) Site {
 	site := s.kept(id).site

@@ -13,7 +13,11 @@ const (
 	MaxFunctions = 512
 	MaxRuntimes  = 64
 	MaxFrames    = 32
+	MaxLoaders   = 16
 )
+
+// EveryLoader is the argument of StageUnload when the proxy itself is unloaded.
+const EveryLoader = 0
 
 // HiddenConstructors is the tag that DT_INIT_ARRAY has in the core's dynamic section, where the linker ignores it.
 const HiddenConstructors = 0x60000cc1
@@ -44,6 +48,8 @@ const (
 	StageJoin
 	// StageVendors loads the vendors. Its result is zero, or a list of their libraries if the proxy is to step aside.
 	StageVendors
+	// StageLayer is given the length of the loader's table and the table. Its result is the proxy's table, or zero.
+	StageLayer
 	// StageBefore is a call that the edge cannot carry.
 	StageBefore
 	// StageResume follows NextCallAndResume and NextTrace.
@@ -53,6 +59,7 @@ const (
 	StageSweep
 	// StageCallback is the driver calling back. The arguments start with the core's own user data.
 	StageCallback
+	// StageUnload is given the base address of a loader that is being unloaded.
 	StageUnload
 	// StageExitHeard comes before any exit handler of the runtime, StageExit after all that the program has, and
 	// StageExited after the runtime's. The result of StageExit is zero, or a status to exit with instead.
@@ -109,8 +116,12 @@ type Edge struct {
 	// Dispatch is the table that every handle points to, and Entries has the edge's function for each of Functions.
 	Dispatch uintptr                `edge:"dispatch"`
 	Entries  *[MaxFunctions]uintptr `edge:"entries"`
-	// Below is the loader's table, if the proxy is a layer.
-	Below [MaxFunctions]uintptr `edge:"below"`
+	// The next four are for Windows. Loaders has the modules whose unloading the core must hear of.
+	Loaders [MaxLoaders]atomic.Uintptr `edge:"loaders"`
+	Unloads atomic.Uint64              `edge:"unloads"`
+	// Estate is the file that the edge adds to at termination, if any, and Account is the last thing that it adds.
+	Estate  uintptr                 `edge:"estate"`
+	Account *atomic.Pointer[[]byte] `edge:"account"`
 	// InspectSocket is one more than the descriptor that a forked child must close, if there is one.
 	InspectSocket uint32 `edge:"inspect_socket"`
 	// Callbacks are what drivers call, by the number of arguments.

@@ -94,7 +94,9 @@ func (f *frame) dispatch() {
 		f.fail(opencl.InvalidOperation)
 		return
 	}
-	edge.Targets[f.runtime][f.fn.ID].Store(target)
+	if edge.Targets[f.runtime][f.fn.ID].Store(target); f.first == nil {
+		target = throughLoader(f.platform()).Address(f.fn.ID)
+	}
 
 	for _, prepare := range [...]func(*frame) *refusal{(*frame).checkInheritance, rules[f.fn.ID], (*frame).prepareFree} {
 		if prepare == nil {
@@ -113,8 +115,8 @@ func (f *frame) dispatch() {
 	f.noteWork()
 	f.noteAwaited()
 	if f.fn.Is(api.Loads) {
-		beginLoading()
-		f.after(endLoading)
+		process.runtime.beginLoading()
+		f.after(process.runtime.endLoading)
 	}
 	f.ask(target, (*frame).returned)
 }

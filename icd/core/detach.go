@@ -24,6 +24,9 @@ var gate struct {
 	waiting atomic.Int64
 }
 
+// exitState stays as it is on Windows.
+var exitState struct{ begun, tornDown atomic.Bool }
+
 // closeGate sends every call to the core, where those for a context, or all if it is zero, wait.
 func closeGate(context registry.Handle) (reopen func()) {
 	c := &closure{context, make(chan struct{})}
@@ -56,6 +59,23 @@ func (c *closure) wait() {
 	defer gate.waiting.Add(-1)
 	<-c.over
 }
+
+// sweep follows a call whose thread was asked to come by. During exit that is every call, so that none returns to the
+// program with an error that teardown caused.
+func (f *frame) sweep() {
+	f.caller.Sweep()
+	if exitState.begun.Load() {
+		if closure := f.closure(); closure != nil {
+			proxy.ReleaseRemains(f.caller)
+			closure.wait()
+		}
+		proxy.Registry.RequestSweeps()
+	}
+	f.conclude(0)
+}
+
+// tearsDown reports whether the proxy acts on exit and unload.
+func tearsDown() bool { return !proxy.Settings.Observe && !proxy.Settings.Disable }
 
 // tearDown logs what it could not do. The caller has the gate's turn.
 func tearDown(t *teardown.Teardown, nodes []registry.Node) teardown.Outcome {

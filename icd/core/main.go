@@ -18,10 +18,7 @@ func oclproxy_core(call unsafe.Pointer) {
 		start(c)
 	case c.Stage == api.StageJoin:
 		c.Caller = join()
-	case c.Ending && (c.Stage == api.StageBefore || c.Stage == api.StageSweep || c.Stage == api.StageResume):
-		relay(c)
 	default:
-		c.Ending = false // a callback stays on its thread
-		threadOf(c.Caller).step(c)
+		serve(c)
 	}
 }

@@ -84,12 +84,12 @@ func lookUp(name string, platforms []*loader.Platform, ask func(*loader.Platform
 	if name == "" || strings.HasPrefix(name, "clIcd") {
 		return 0
 	}
-	offering := slices.IndexFunc(platforms, func(p *loader.Platform) bool { return ask(p, name) != 0 })
+	offering := slices.IndexFunc(platforms, func(p *loader.Platform) bool { return ask(throughLoader(p), name) != 0 })
 	if offering < 0 {
 		return 0
 	}
 	if name == "clGetICDLoaderInfoOCLICD" { // the loader's own, which takes no handle
-		return ask(platforms[offering], name)
+		return ask(throughLoader(platforms[offering]), name)
 	}
 	if known < 0 {
 		proxy.Log.Once("%s is not available: the proxy does not know its parameters; OCL_PROXY_DISABLE=1 brings it back", name)
@@ -114,8 +114,8 @@ func extensionVersion(p *loader.Platform, extension string) opencl.Version {
 	if version, found := find(opencl.GetPlatformInfo, opencl.PlatformExtensionsWithVersion, p.ID); found {
 		return version
 	}
-	beginLoading()
-	defer endLoading()
+	process.runtime.beginLoading()
+	defer process.runtime.endLoading()
 	for _, device := range p.Devices() {
 		if version, found := find(opencl.GetDeviceInfo, opencl.DeviceExtensionsWithVersion, device); found {
 			return version

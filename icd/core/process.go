@@ -1,16 +1,16 @@
 package main
 
 import (
+	"os"
 	"strings"
 	"sync/atomic"
 	"unsafe"
 
 	"oclproxy.example/oclproxy/icd/api"
-	"oclproxy.example/oclproxy/icd/exitlist"
 	"oclproxy.example/oclproxy/icd/linker"
 	"oclproxy.example/oclproxy/icd/python"
+	"oclproxy.example/oclproxy/internal/estate"
 	"oclproxy.example/oclproxy/internal/foreign"
-	"oclproxy.example/oclproxy/internal/opencl"
 	"oclproxy.example/oclproxy/internal/settings"
 	"oclproxy.example/oclproxy/internal/wiring"
 	"oclproxy.example/oclproxy/loader"
@@ -21,6 +21,8 @@ import (
 var (
 	edge  *api.Edge
 	proxy *wiring.Proxy
+	// bequest is nil unless `oclproxy run` is to report for a Windows process.
+	bequest *estate.Writer
 	// process is what a forked child's core takes over, by reading this core's memory.
 	process processState
 	// answerForEdge keeps alive the string that the edge was last given.
@@ -30,10 +32,11 @@ var (
 type processState struct {
 	forks     uintptr // how many cores came before this one
 	platforms []*loader.Platform
-	runtime   *exitlist.Runtime // nil if exit is left alone
-	// layerCaller is an address in the loader that set the proxy up as a layer.
-	layerCaller uintptr
-	host        atomic.Pointer[loader.Host]
+	// hasPlatforms is set once they have been looked for.
+	hasPlatforms bool
+	runtime      heldRuntime
+	layer        layerState
+	host         atomic.Pointer[loader.Host]
 }
 
 func textForEdge(text string) uintptr {
@@ -42,7 +45,7 @@ func textForEdge(text string) uintptr {
 }
 
 func start(c *api.Call) {
-	growStack()
+	prepareRuntime()
 	edge = foreign.At[api.Edge](c.Args[0])
 	chosen, complaints := settings.Read()
 	log := report.NewLog(report.Destination(chosen.Log))
@@ -50,7 +53,6 @@ func start(c *api.Call) {
 
 	parent, parentRegistry := foreign.At[processState](edge.Core), foreign.At[registry.Registry](edge.Registry)
 	open, handles := registry.New, &handleSpace{dispatch: edge.Dispatch}
-	var parentRuntime *exitlist.Runtime
 	if parent == nil {
 		for _, complaint := range complaints {
 			log.Printf("%v", complaint)
@@ -60,7 +62,8 @@ func start(c *api.Call) {
 			return
 		}
 	} else {
-		process.forks, process.platforms, parentRuntime = parent.forks+1, parent.platforms, parent.runtime
+		process.forks, process.platforms, process.runtime, process.layer = parent.forks+1, parent.platforms, parent.runtime, parent.layer
+		process.hasPlatforms = parent.hasPlatforms
 		process.host.Store(parent.host.Load())
 		handles.base = parentRegistry.Base()
 		open = func(options registry.Options) *registry.Registry { return registry.Inherit(parentRegistry, options) }
@@ -70,57 +73,39 @@ func start(c *api.Call) {
 	proxy.Platforms, proxy.BeforeContextRelease = process.platforms, forgetErrorCallback
 	interpreter = python.Find()
 	edge.InspectSocket = uint32(proxy.InspectSocket + 1)
-	edge.HoldsExit = !chosen.Observe && !chosen.Disable
-	if edge.HoldsExit {
-		hooks := exitlist.Hooks{Heard: edge.OnExitHeard, AtExit: edge.AtExit, AtRuntimeExit: edge.AtRuntimeExit, AtQuickExit: edge.AtQuickExit}
-		process.runtime = exitlist.NewRuntime(hooks, parentRuntime)
-	}
+	prepareEnding()
 	edge.Core, edge.Registry = uintptr(unsafe.Pointer(&process)), uintptr(unsafe.Pointer(proxy.Registry))
 	edge.Gate.Store(api.GateOpen)
 }
 
 // loadVendors opens the runtimes that the calling loader would have opened.
 func loadVendors(c *api.Call) {
-	host := loader.Host(linker.Containing(linker.Modules(), c.Site).Path)
 	if isLayer() {
-		process.layerCaller = c.Site
-		if process.host.Store(&host); proxy.Settings.Disable {
-			c.Result = textForEdge("")
-		}
 		return
 	}
-	sources := host.Hidden(proxy.Settings)
+	sources := loader.Host(linker.Locator()(c.Site).Path).Hidden(proxy.Settings)
 	if proxy.Settings.Disable {
-		c.Result = textForEdge(strings.Join(loader.Libraries(sources), ":"))
+		c.Result = textForEdge(strings.Join(loader.Libraries(sources), string(os.PathListSeparator)))
 		return
 	}
+	openVendors(sources)
+}
 
-	beginLoading()
-	defer endLoading()
+func openVendors(sources []loader.Source) {
+	process.runtime.beginLoading()
+	defer process.runtime.endLoading()
 	platforms, broken := loader.OpenAll(sources)
 	for _, err := range broken {
 		proxy.Log.Printf("%v", err)
 	}
+	usePlatforms(platforms)
+	process.runtime.opened(process.platforms)
+}
+
+func usePlatforms(platforms []*loader.Platform) {
 	if len(platforms) > api.MaxRuntimes {
 		proxy.Log.Printf("using only the first %d of %d platforms", api.MaxRuntimes, len(platforms))
 		platforms = platforms[:api.MaxRuntimes]
 	}
-	process.platforms, proxy.Platforms = platforms, platforms
-	for _, platform := range platforms {
-		if process.runtime != nil {
-			process.runtime.Vendor(platform.Address(opencl.GetPlatformInfo))
-		}
-	}
-}
-
-func beginLoading() {
-	if process.runtime != nil {
-		process.runtime.BeginLoading()
-	}
-}
-
-func endLoading() {
-	if process.runtime != nil {
-		process.runtime.EndLoading()
-	}
+	process.platforms, proxy.Platforms, process.hasPlatforms = platforms, platforms, true
 }

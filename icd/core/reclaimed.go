@@ -176,3 +176,13 @@ func (f *frame) relieve() (freed bool) {
 	}
 	return freed
 }
+
+// within gives a result that comes in time, or false.
+func within(ctx context.Context, result <-chan bool) bool {
+	select {
+	case value := <-result:
+		return value
+	case <-ctx.Done():
+		return false
+	}
+}

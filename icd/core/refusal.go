@@ -19,6 +19,7 @@ func (f *frame) refuse(refused *refusal) {
 	}
 	f.trace(func(f *frame) {
 		proxy.Recorder.Refused(report.Refusal{Call: f.fn.ID, Status: refused.status, Cause: refused.cause, Stack: f.stack})
+		bequest.UpdateSoon()
 		f.fail(refused.status)
 	})
 }

@@ -2,13 +2,13 @@ package main
 
 import (
 	"math"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"oclproxy.example/oclproxy/icd/api"
+	"oclproxy.example/oclproxy/internal/foreign"
 	"oclproxy.example/oclproxy/internal/opencl"
 	"oclproxy.example/oclproxy/registry"
 	"oclproxy.example/oclproxy/report"
@@ -32,17 +32,9 @@ var threads struct {
 
 func threadOf(c *registry.Caller) *thread { return (*threads.byID.Load())[c.ID()] }
 
-// A thread that returns to C keeps its processor until Go's monitor takes it back, which can be 10 ms later. With one
-// each, no thread waits for that.
-const (
-	spareProcessors = 2
-	mostProcessors  = 256
-)
-
 func join() (caller *registry.Caller) {
 	defer proxy.Log.Recover(func() { caller = nil })
-	growStack()
-	debug.SetPanicOnFault(true) // the program may give a bad pointer
+	prepareGoroutine()
 	caller = proxy.Registry.Join()
 	threads.mu.Lock()
 	defer threads.mu.Unlock()
@@ -60,9 +52,8 @@ func join() (caller *registry.Caller) {
 		known[caller.ID()].untilTrace = math.MaxInt
 	}
 	threads.byID.Store(&known)
-	if threads.count++; runtime.GOMAXPROCS(0) < min(threads.count+spareProcessors, mostProcessors) {
-		runtime.GOMAXPROCS(min(2*threads.count+spareProcessors, mostProcessors))
-	}
+	threads.count++
+	makeRoomForThreads(threads.count)
 	return caller
 }
 
@@ -76,28 +67,9 @@ func (t *thread) abandonCalls() {
 	t.frames, t.depth = t.frames[t.depth:], 0
 }
 
-// A signal handler without SA_ONSTACK runs on whatever stack it interrupts, so each goroutine that serves a host's
-// thread gets a large one. The edge has Go never shrink stacks. Pages that nothing touches cost no memory.
-const handlerStack = 1<<20 - 32<<10
-
-var never atomic.Bool
-
-//go:noinline
-func growStack() {
-	if never.Load() {
-		var room [handlerStack / 16]byte
-		touch(&room, room, room, room, room, room, room, room, room, room, room, room, room, room, room, room)
-	}
-}
-
-// The compiler moves a large variable to the heap, but not arguments.
-//
-//go:noinline
-func touch(_ *[handlerStack / 16]byte, _, _, _, _, _, _, _, _, _, _, _, _, _, _, _ [handlerStack / 16]byte) {
-}
-
 // step takes a call as far as it can go before the edge must act.
 func (t *thread) step(c *api.Call) {
+	debug.SetPanicOnFault(true) // the program may give a bad pointer
 	c.Next = api.NextReturn
 	depth := t.depth
 	if c.Stage == api.StageResume {
@@ -137,17 +109,13 @@ func (t *thread) processEvent(c *api.Call) {
 	switch c.Stage {
 	case api.StageVendors:
 		loadVendors(c)
+	case api.StageLayer:
+		if becomeLayer(foreign.Slice[uintptr](c.Args[1], int(c.Args[0])), c.Site) {
+			c.Result = edge.Dispatch
+		}
 	case api.StageUnload:
 		loaderClosing(c.Args[0])
-	case api.StageExitHeard:
-		t.exits = true
-		exitHeard()
-	case api.StageExit:
-		status := int(int32(c.Args[0]))
-		if wanted := exit(t.caller, status); wanted != status {
-			c.Result = uintptr(wanted)
-		}
-	case api.StageExited:
-		exited()
+	default:
+		t.exitEvent(c)
 	}
 }

@@ -28,7 +28,7 @@ func (f *frame) trace(then func(*frame)) {
 
 func (f *frame) traced() {
 	addresses := f.Frames[:f.Result]
-	if _, unloads := linker.Counts(); unloadsSeen.Load() != unloads {
+	if unloads := unloadCount(); unloadsSeen.Load() != unloads {
 		proxy.Recorder.Stacks.ForgetKeys()
 		unloadsSeen.Store(unloads)
 	}
@@ -39,15 +39,16 @@ func (f *frame) traced() {
 		key = fmt.Append(slices.Clip(key), interpreted)
 	}
 	f.stack = proxy.Recorder.Stacks.Intern(key, func() report.Stack { return programFrames(addresses, interpreted) })
+	bequest.NoteStack(f.stack)
 	f.Next = api.NextReturn
 	f.afterTrace(f)
 }
 
 // programFrames leaves out the proxy and the OpenCL loader. Interpreted frames stand for the interpreter's and the rest.
 func programFrames(addresses []uintptr, interpreted report.Stack) (stack report.Stack) {
-	modules := linker.Modules()
+	locate := linker.Locator()
 	for _, address := range addresses {
-		module := linker.Containing(modules, address)
+		module := locate(address)
 		if module.Contains(edge.Dispatch) || module.Contains(edge.Core) || module.IsOpenCLLoader() {
 			continue
 		}
@@ -94,6 +95,7 @@ func (f *frame) noteMappings(memory *registry.Object) {
 		if mapping, err := f.hold(uintptr(h), registry.Mapping.Set()); err == nil {
 			node := proxy.Registry.Node(mapping)
 			proxy.Recorder.Left(report.Mapped, &node)
+			bequest.UpdateSoon()
 		}
 	}
 }

@@ -1,11 +1,11 @@
 package main
 
 import (
+	"maps"
 	"slices"
 	"sync"
-	"unsafe"
 
-	"oclproxy.example/oclproxy/icd/exitlist"
+	"oclproxy.example/oclproxy/icd/api"
 	"oclproxy.example/oclproxy/icd/linker"
 	"oclproxy.example/oclproxy/loader"
 	"oclproxy.example/oclproxy/registry"
@@ -20,7 +20,7 @@ var loaders struct {
 
 // noteLoader asks to hear when the module at an address is unloaded. No loader tells its drivers.
 func noteLoader(address uintptr) {
-	module := linker.Containing(linker.Modules(), address)
+	module := linker.Locator()(address)
 	loaders.mu.Lock()
 	defer loaders.mu.Unlock()
 	if !module.Contains(address) || slices.Contains(loaders.present, module.ID) {
@@ -29,26 +29,28 @@ func noteLoader(address uintptr) {
 	loaders.present = append(loaders.present, module.ID)
 	host := loader.Host(module.Path)
 	process.host.Store(&host)
-	if !edge.HoldsExit || module.Path == "" {
-		return
-	}
-	// A module's handlers are those registered with its hidden __dso_handle, a word that points to itself.
-	for _, words := range module.Data() {
-		for i := range words {
-			if address := uintptr(unsafe.Pointer(&words[i])); words[i] == address {
-				exitlist.AddHandler(edge.OnUnload, module.Base, address)
-			}
-		}
-	}
+	watchUnloading(module)
 }
 
-// loaderClosing runs inside dlclose, where a driver that loads a kernel would deadlock. It only notes what exists.
+func anyLoader() bool {
+	loaders.mu.Lock()
+	defer loaders.mu.Unlock()
+	return len(loaders.present) > 0
+}
+
+// loaderClosing runs inside dlclose or FreeLibrary, where a driver that loads a kernel would deadlock. It only notes what exists.
 func loaderClosing(base uintptr) {
 	loaders.mu.Lock()
 	defer loaders.mu.Unlock()
 	before := len(loaders.present)
-	loaders.present = slices.DeleteFunc(loaders.present, func(id linker.ID) bool { return id.Base == base })
-	if len(loaders.present) > 0 || before == 0 {
+	loaders.present = slices.DeleteFunc(loaders.present, func(id linker.ID) bool {
+		closing := id.Base == base || base == api.EveryLoader
+		if closing {
+			stopWatching(id)
+		}
+		return closing
+	})
+	if len(loaders.present) > 0 || before == 0 || !tearsDown() {
 		return
 	}
 	existed := map[registry.Handle]bool{}
@@ -59,10 +61,9 @@ func loaderClosing(base uintptr) {
 	}
 	quiet := &silence{upTo: newCallbackID(), decided: make(chan struct{}), earlier: callbacks.silence.Load()}
 	callbacks.silence.Store(quiet)
-	_, unloaded := linker.Counts()
+	unloaded := unloadCount()
 
 	proxy.InBackground(func(*registry.Caller) {
-		// A module's handlers also run at exit, when nothing is unloaded.
 		quiet.certain = unloadedSince(unloaded)
 		if quiet.certain {
 			quiet.earlier = nil
@@ -81,8 +82,7 @@ func unloadedSince(count uint64) bool {
 	awaitingLinker.Lock()
 	defer awaitingLinker.Unlock()
 	linker.AwaitIdle()
-	_, now := linker.Counts()
-	return now != count
+	return reallyUnloaded(count)
 }
 
 // orphans has the contexts and sub-devices that unloaded modules have left. A host can reload a plugin faster than it
@@ -105,5 +105,7 @@ func tearDownOrphans(left map[registry.Handle]bool) {
 	}
 	t := proxy.Teardown(teardown.Departure)
 	t.Includes = func(context, object registry.Handle) bool { return chosen[context] || chosen[object] }
-	tearDown(t, proxy.Survey(t))
+	nodes := proxy.Survey(t)
+	bequest.Update(slices.Collect(maps.Keys(chosen))...)
+	tearDown(t, nodes)
 }

@@ -1,9 +1,9 @@
 // Entering the core, and doing what it asks.
 #include "edge.h"
 
-#include <execinfo.h>
 #include <stddef.h>
 
+struct edge edge;
 void (*core_entry)(struct call *);
 
 // The caller clears the stack, so a function may be given more arguments than it takes.
@@ -20,7 +20,7 @@ static word converse(struct call *call, int stage, int function, word *args, wor
         enter(call);
         if (call->next == NEXT_RETURN) break;
         if (call->next == NEXT_TRACE) {
-            call->result = backtrace((void **)call->frames, MAX_FRAMES);
+            call->result = capture_stack(call->frames);
             continue;
         }
         call->result = invoke(call->target, call->swapped);
@@ -33,16 +33,23 @@ static word converse(struct call *call, int stage, int function, word *args, wor
 static word refuse(int function, word *args) {
     struct refusal refusal = refusals[function];
     if (refusal.errcode >= 0 && args[refusal.errcode]) *(int32_t *)args[refusal.errcode] = INVALID_OPERATION;
-    return refusal.returns_status && !refusal.counts ? (word)INVALID_OPERATION : 0;
+    return refusal.returns_status && !refusal.change ? (word)INVALID_OPERATION : 0;
+}
+
+static word answer_late(int function, word *args) {
+    struct refusal refusal = refusals[function];
+    if (refusal.change) note_late_count(refusal.change, args[refusal.counted]);
+    return refuse(function, args);
 }
 
 word through_core(int stage, int function, word *args, word site) {
     struct call call;
+    if (core_is_gone()) return stage == STAGE_BEFORE ? answer_late(function, args) : 0;
     uint8_t was_in_core = self.in_core;
-    if (was_in_core && stage != STAGE_CALLBACK) return refuse(function, args);
+    if (was_in_core && stage != STAGE_CALLBACK) return stage == STAGE_BEFORE ? refuse(function, args) : 0;
     if (!self.caller) {
         // A child that only lets go of what it inherited needs no core.
-        if (!core_is_running() && (stage != STAGE_BEFORE || refusals[function].counts)) return 0;
+        if (!core_is_running() && (stage != STAGE_BEFORE || refusals[function].change)) return 0;
         if (start_core() || !join()) return refuse(function, args);
     }
     struct caller *caller = self.caller;
@@ -63,3 +70,30 @@ word after_call(int function, word *args, word site, word result, word event) {
 }
 
 void sweep(void) { through_core(STAGE_SWEEP, 0, NULL, 0); }
+
+// The core finds the callback by its last argument, so that one comes first here.
+static void call_back(word *args) { through_core(STAGE_CALLBACK, 0, args, 0); }
+static void callback1(word *block) { call_back((word[]){*block, (word)block, 0, 0}); }
+static void callback2(word a, word id) { call_back((word[]){id, a, 0, 0}); }
+static void callback3(word a, word b, word id) { call_back((word[]){id, a, b, 0}); }
+static void callback4(word a, word b, word c, word id) { call_back((word[]){id, a, b, c}); }
+
+static word unknown_slot(void) { return (word)INVALID_OPERATION; }
+
+void prepare_edge(void) {
+    static word dispatch[MAX_FUNCTIONS];
+    for (int i = 0; i < MAX_FUNCTIONS; i++) dispatch[i] = i < DISPATCH_SLOTS ? entries[i] : (word)unknown_slot;
+    edge.dispatch = (word)dispatch, edge.entries = entries;
+    edge.callbacks[1] = (word)callback1, edge.callbacks[2] = (word)callback2;
+    edge.callbacks[3] = (word)callback3, edge.callbacks[4] = (word)callback4;
+}
+
+// For a thread that has ended. Takes no lock and stays out of Go: the next thread to join takes over the caller.
+void vacate(struct thread *thread) {
+    struct caller *caller = thread->caller;
+    thread->caller = NULL, thread->in_core = 0;
+    if (!caller) return;
+    STORE(caller->top, 0);
+    STORE(caller->depth, 0);
+    STORE(caller->vacant, 1);
+}

@@ -1,62 +1,55 @@
-// The edge is the library that the OpenCL loader opens. It swaps handles and calls vendors; the core decides.
+// The edge is what the OpenCL loader calls. It swaps handles and calls vendors; the core decides.
 #pragma once
 #define _GNU_SOURCE
 #include "layout_generated.h"
 
-#pragma GCC visibility push(hidden)
-
-#define EXPORTED __attribute__((visibility("default")))
 #define SITE ((word)__builtin_return_address(0))
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 
 struct thread {
     struct caller *caller; // NULL until the thread has joined this process's core
-    void *signal_stack;    // if it had none of its own
     uint8_t in_core;       // Go cannot be entered again, as by a signal handler
     uint8_t ending;        // its thread-local variables have been destroyed
 };
 
 // How to answer a call without the core.
 struct refusal {
-    uint8_t counts; // a retain, release or free, which succeeds
+    int8_t change;  // to a reference count: a retain, release or free, which succeeds
+    int8_t counted; // the argument whose count it is
     uint8_t returns_status;
     int8_t errcode;
 };
 
+// Each system's folder has one. It gives `self`, the calling thread's struct thread.
+#include "system.h"
+
 extern struct edge edge;
-extern __thread struct thread self __attribute__((tls_model("initial-exec")));
 extern word entries[MAX_FUNCTIONS];
-extern const int dispatch_slots;
 extern const struct refusal refusals[MAX_FUNCTIONS];
+extern void (*core_entry)(struct call *);
 
 // core.c
 word through_core(int stage, int function, word *args, word site);
 word after_call(int function, word *args, word site, word result, word event);
 void sweep(void);
-
-// start.c
-int core_is_running(void);
-const char *start_core(void);
+void prepare_edge(void);
+void vacate(struct thread *thread);
 
 // icd.c
+void *look_up(const char *name);
+word *wrap_layer(uint32_t count, word *below, word site);
+
+// Each system's own. A start gives NULL if the core is running, and otherwise the reason why not.
+int core_is_running(void);
+const char *start_core(void);
 const char *start_or_warn(void);
-
-// thread.c
+int another_core_is_loaded(void);
+const char *libraries_without_core(word site);
 int join(void);
-void enter_quietly(struct call *call);
-void prepare_threads(void);
-
-// ending.c
-void prepare_ending(void);
-void listen_for_exit(void);
-
-extern void (*core_entry)(struct call *);
 
 static inline void enter(struct call *call) {
     self.in_core = 1;
     core_entry(call);
     self.in_core = 0;
 }
-
-#pragma GCC visibility pop

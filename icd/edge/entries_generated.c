@@ -3760,253 +3760,251 @@ word entries[MAX_FUNCTIONS] = {
     (word)GetTeardownPlanOCLPROXY,
 };
 
-const int dispatch_slots = 150;
-
 const struct refusal refusals[MAX_FUNCTIONS] = {
-    {0, 1, -1}, // clGetPlatformIDs
-    {0, 1, -1}, // clGetPlatformInfo
-    {0, 1, -1}, // clGetDeviceIDs
-    {0, 1, -1}, // clGetDeviceInfo
-    {0, 0, 5}, // clCreateContext
-    {0, 0, 4}, // clCreateContextFromType
-    {1, 1, -1}, // clRetainContext
-    {1, 1, -1}, // clReleaseContext
-    {0, 1, -1}, // clGetContextInfo
-    {0, 0, 3}, // clCreateCommandQueue
-    {1, 1, -1}, // clRetainCommandQueue
-    {1, 1, -1}, // clReleaseCommandQueue
-    {0, 1, -1}, // clGetCommandQueueInfo
-    {0, 1, -1}, // clSetCommandQueueProperty
-    {0, 0, 4}, // clCreateBuffer
-    {0, 0, 7}, // clCreateImage2D
-    {0, 0, 9}, // clCreateImage3D
-    {1, 1, -1}, // clRetainMemObject
-    {1, 1, -1}, // clReleaseMemObject
-    {0, 1, -1}, // clGetSupportedImageFormats
-    {0, 1, -1}, // clGetMemObjectInfo
-    {0, 1, -1}, // clGetImageInfo
-    {0, 0, 4}, // clCreateSampler
-    {1, 1, -1}, // clRetainSampler
-    {1, 1, -1}, // clReleaseSampler
-    {0, 1, -1}, // clGetSamplerInfo
-    {0, 0, 4}, // clCreateProgramWithSource
-    {0, 0, 6}, // clCreateProgramWithBinary
-    {1, 1, -1}, // clRetainProgram
-    {1, 1, -1}, // clReleaseProgram
-    {0, 1, -1}, // clBuildProgram
-    {0, 1, -1}, // clUnloadCompiler
-    {0, 1, -1}, // clGetProgramInfo
-    {0, 1, -1}, // clGetProgramBuildInfo
-    {0, 0, 2}, // clCreateKernel
-    {0, 1, -1}, // clCreateKernelsInProgram
-    {1, 1, -1}, // clRetainKernel
-    {1, 1, -1}, // clReleaseKernel
-    {0, 1, -1}, // clSetKernelArg
-    {0, 1, -1}, // clGetKernelInfo
-    {0, 1, -1}, // clGetKernelWorkGroupInfo
-    {0, 1, -1}, // clWaitForEvents
-    {0, 1, -1}, // clGetEventInfo
-    {1, 1, -1}, // clRetainEvent
-    {1, 1, -1}, // clReleaseEvent
-    {0, 1, -1}, // clGetEventProfilingInfo
-    {0, 1, -1}, // clFlush
-    {0, 1, -1}, // clFinish
-    {0, 1, -1}, // clEnqueueReadBuffer
-    {0, 1, -1}, // clEnqueueWriteBuffer
-    {0, 1, -1}, // clEnqueueCopyBuffer
-    {0, 1, -1}, // clEnqueueReadImage
-    {0, 1, -1}, // clEnqueueWriteImage
-    {0, 1, -1}, // clEnqueueCopyImage
-    {0, 1, -1}, // clEnqueueCopyImageToBuffer
-    {0, 1, -1}, // clEnqueueCopyBufferToImage
-    {0, 0, 9}, // clEnqueueMapBuffer
-    {0, 0, 11}, // clEnqueueMapImage
-    {0, 1, -1}, // clEnqueueUnmapMemObject
-    {0, 1, -1}, // clEnqueueNDRangeKernel
-    {0, 1, -1}, // clEnqueueTask
-    {0, 1, -1}, // clEnqueueNativeKernel
-    {0, 1, -1}, // clEnqueueMarker
-    {0, 1, -1}, // clEnqueueWaitForEvents
-    {0, 1, -1}, // clEnqueueBarrier
-    {0, 0, -1}, // clGetExtensionFunctionAddress
-    {0, 0, 3}, // clCreateFromGLBuffer
-    {0, 0, 5}, // clCreateFromGLTexture2D
-    {0, 0, 5}, // clCreateFromGLTexture3D
-    {0, 0, 3}, // clCreateFromGLRenderbuffer
-    {0, 1, -1}, // clGetGLObjectInfo
-    {0, 1, -1}, // clGetGLTextureInfo
-    {0, 1, -1}, // clEnqueueAcquireGLObjects
-    {0, 1, -1}, // clEnqueueReleaseGLObjects
-    {0, 1, -1}, // clGetGLContextInfoKHR
-    {0, 1, -1}, // clGetDeviceIDsFromD3D10KHR
-    {0, 0, 3}, // clCreateFromD3D10BufferKHR
-    {0, 0, 4}, // clCreateFromD3D10Texture2DKHR
-    {0, 0, 4}, // clCreateFromD3D10Texture3DKHR
-    {0, 1, -1}, // clEnqueueAcquireD3D10ObjectsKHR
-    {0, 1, -1}, // clEnqueueReleaseD3D10ObjectsKHR
-    {0, 1, -1}, // clSetEventCallback
-    {0, 0, 4}, // clCreateSubBuffer
-    {0, 1, -1}, // clSetMemObjectDestructorCallback
-    {0, 0, 1}, // clCreateUserEvent
-    {0, 1, -1}, // clSetUserEventStatus
-    {0, 1, -1}, // clEnqueueReadBufferRect
-    {0, 1, -1}, // clEnqueueWriteBufferRect
-    {0, 1, -1}, // clEnqueueCopyBufferRect
-    {0, 1, -1}, // clCreateSubDevicesEXT
-    {1, 1, -1}, // clRetainDeviceEXT
-    {1, 1, -1}, // clReleaseDeviceEXT
-    {0, 0, 2}, // clCreateEventFromGLsyncKHR
-    {0, 1, -1}, // clCreateSubDevices
-    {1, 1, -1}, // clRetainDevice
-    {1, 1, -1}, // clReleaseDevice
-    {0, 0, 5}, // clCreateImage
-    {0, 0, 4}, // clCreateProgramWithBuiltInKernels
-    {0, 1, -1}, // clCompileProgram
-    {0, 0, 8}, // clLinkProgram
-    {0, 1, -1}, // clUnloadPlatformCompiler
-    {0, 1, -1}, // clGetKernelArgInfo
-    {0, 1, -1}, // clEnqueueFillBuffer
-    {0, 1, -1}, // clEnqueueFillImage
-    {0, 1, -1}, // clEnqueueMigrateMemObjects
-    {0, 1, -1}, // clEnqueueMarkerWithWaitList
-    {0, 1, -1}, // clEnqueueBarrierWithWaitList
-    {0, 0, -1}, // clGetExtensionFunctionAddressForPlatform
-    {0, 0, 5}, // clCreateFromGLTexture
-    {0, 1, -1}, // clGetDeviceIDsFromD3D11KHR
-    {0, 0, 3}, // clCreateFromD3D11BufferKHR
-    {0, 0, 4}, // clCreateFromD3D11Texture2DKHR
-    {0, 0, 4}, // clCreateFromD3D11Texture3DKHR
-    {0, 0, 5}, // clCreateFromDX9MediaSurfaceKHR
-    {0, 1, -1}, // clEnqueueAcquireD3D11ObjectsKHR
-    {0, 1, -1}, // clEnqueueReleaseD3D11ObjectsKHR
-    {0, 1, -1}, // clGetDeviceIDsFromDX9MediaAdapterKHR
-    {0, 1, -1}, // clEnqueueAcquireDX9MediaSurfacesKHR
-    {0, 1, -1}, // clEnqueueReleaseDX9MediaSurfacesKHR
-    {0, 0, 5}, // clCreateFromEGLImageKHR
-    {0, 1, -1}, // clEnqueueAcquireEGLObjectsKHR
-    {0, 1, -1}, // clEnqueueReleaseEGLObjectsKHR
-    {0, 0, 3}, // clCreateEventFromEGLSyncKHR
-    {0, 0, 3}, // clCreateCommandQueueWithProperties
-    {0, 0, 5}, // clCreatePipe
-    {0, 1, -1}, // clGetPipeInfo
-    {0, 0, -1}, // clSVMAlloc
-    {1, 0, -1}, // clSVMFree
-    {0, 1, -1}, // clEnqueueSVMFree
-    {0, 1, -1}, // clEnqueueSVMMemcpy
-    {0, 1, -1}, // clEnqueueSVMMemFill
-    {0, 1, -1}, // clEnqueueSVMMap
-    {0, 1, -1}, // clEnqueueSVMUnmap
-    {0, 0, 2}, // clCreateSamplerWithProperties
-    {0, 1, -1}, // clSetKernelArgSVMPointer
-    {0, 1, -1}, // clSetKernelExecInfo
-    {0, 1, -1}, // clGetKernelSubGroupInfoKHR
-    {0, 0, 1}, // clCloneKernel
-    {0, 0, 3}, // clCreateProgramWithIL
-    {0, 1, -1}, // clEnqueueSVMMigrateMem
-    {0, 1, -1}, // clGetDeviceAndHostTimer
-    {0, 1, -1}, // clGetHostTimer
-    {0, 1, -1}, // clGetKernelSubGroupInfo
-    {0, 1, -1}, // clSetDefaultDeviceCommandQueue
-    {0, 1, -1}, // clSetProgramReleaseCallback
-    {0, 1, -1}, // clSetProgramSpecializationConstant
-    {0, 0, 5}, // clCreateBufferWithProperties
-    {0, 0, 6}, // clCreateImageWithProperties
-    {0, 1, -1}, // clSetContextDestructorCallback
-    {0, 1, -1}, // clGetKernelSuggestedLocalWorkSize
-    {0, 0, 3}, // clCreateProgramWithILKHR
-    {0, 0, 3}, // clCreateCommandQueueWithPropertiesKHR
-    {0, 1, -1}, // clTerminateContextKHR
-    {0, 1, -1}, // clGetKernelSuggestedLocalWorkSizeKHR
-    {0, 0, 2}, // clCreateSemaphoreWithPropertiesKHR
-    {0, 1, -1}, // clEnqueueWaitSemaphoresKHR
-    {0, 1, -1}, // clEnqueueSignalSemaphoresKHR
-    {0, 1, -1}, // clGetSemaphoreInfoKHR
-    {1, 1, -1}, // clRetainSemaphoreKHR
-    {1, 1, -1}, // clReleaseSemaphoreKHR
-    {0, 1, -1}, // clGetSemaphoreHandleForTypeKHR
-    {0, 1, -1}, // clReImportSemaphoreSyncFdKHR
-    {0, 1, -1}, // clEnqueueAcquireExternalMemObjectsKHR
-    {0, 1, -1}, // clEnqueueReleaseExternalMemObjectsKHR
-    {0, 0, 3}, // clCreateCommandBufferKHR
-    {0, 1, -1}, // clFinalizeCommandBufferKHR
-    {1, 1, -1}, // clRetainCommandBufferKHR
-    {1, 1, -1}, // clReleaseCommandBufferKHR
-    {0, 1, -1}, // clEnqueueCommandBufferKHR
-    {0, 1, -1}, // clGetCommandBufferInfoKHR
-    {0, 1, -1}, // clCommandBarrierWithWaitListKHR
-    {0, 1, -1}, // clCommandBarrierWithWaitListKHR
-    {0, 1, -1}, // clCommandCopyBufferKHR
-    {0, 1, -1}, // clCommandCopyBufferKHR
-    {0, 1, -1}, // clCommandCopyBufferRectKHR
-    {0, 1, -1}, // clCommandCopyBufferRectKHR
-    {0, 1, -1}, // clCommandCopyBufferToImageKHR
-    {0, 1, -1}, // clCommandCopyBufferToImageKHR
-    {0, 1, -1}, // clCommandCopyImageKHR
-    {0, 1, -1}, // clCommandCopyImageKHR
-    {0, 1, -1}, // clCommandCopyImageToBufferKHR
-    {0, 1, -1}, // clCommandCopyImageToBufferKHR
-    {0, 1, -1}, // clCommandFillBufferKHR
-    {0, 1, -1}, // clCommandFillBufferKHR
-    {0, 1, -1}, // clCommandFillImageKHR
-    {0, 1, -1}, // clCommandFillImageKHR
-    {0, 1, -1}, // clCommandSVMMemcpyKHR
-    {0, 1, -1}, // clCommandSVMMemcpyKHR
-    {0, 1, -1}, // clCommandSVMMemFillKHR
-    {0, 1, -1}, // clCommandSVMMemFillKHR
-    {0, 1, -1}, // clCommandNDRangeKernelKHR
-    {0, 0, 7}, // clRemapCommandBufferKHR
-    {0, 1, -1}, // clUpdateMutableCommandsKHR
-    {0, 1, -1}, // clUpdateMutableCommandsKHR
-    {0, 1, -1}, // clGetMutableCommandInfoKHR
-    {0, 1, -1}, // clEnqueueMigrateMemObjectEXT
-    {0, 1, -1}, // clSetKernelArgDevicePointerEXT
-    {0, 1, -1}, // clGetImageRequirementsInfoEXT
-    {0, 0, 4}, // clHostMemAllocINTEL
-    {0, 0, 5}, // clDeviceMemAllocINTEL
-    {0, 0, 5}, // clSharedMemAllocINTEL
-    {1, 1, -1}, // clMemFreeINTEL
-    {1, 1, -1}, // clMemBlockingFreeINTEL
-    {0, 1, -1}, // clGetMemAllocInfoINTEL
-    {0, 1, -1}, // clSetKernelArgMemPointerINTEL
-    {0, 1, -1}, // clEnqueueMemFillINTEL
-    {0, 1, -1}, // clEnqueueMemcpyINTEL
-    {0, 1, -1}, // clEnqueueMemAdviseINTEL
-    {0, 1, -1}, // clEnqueueMigrateMemINTEL
-    {0, 1, -1}, // clEnqueueMemsetINTEL
-    {0, 0, 5}, // clCreateBufferWithPropertiesINTEL
-    {0, 1, -1}, // clEnqueueReadHostPipeINTEL
-    {0, 1, -1}, // clEnqueueWriteHostPipeINTEL
-    {0, 1, -1}, // clGetDeviceFunctionPointerINTEL
-    {0, 1, -1}, // clGetDeviceGlobalVariablePointerINTEL
-    {0, 1, -1}, // clEnqueueReadGlobalVariableINTEL
-    {0, 1, -1}, // clEnqueueWriteGlobalVariableINTEL
-    {0, 1, -1}, // clGetKernelMaxConcurrentWorkGroupCountINTEL
-    {0, 1, -1}, // clGetDeviceIDsFromVA_APIMediaAdapterINTEL
-    {0, 0, 4}, // clCreateFromVA_APIMediaSurfaceINTEL
-    {0, 1, -1}, // clEnqueueAcquireVA_APIMediaSurfacesINTEL
-    {0, 1, -1}, // clEnqueueReleaseVA_APIMediaSurfacesINTEL
-    {0, 1, -1}, // clGetSupportedGLTextureFormatsINTEL
-    {0, 1, -1}, // clGetSupportedDX9MediaSurfaceFormatsINTEL
-    {0, 1, -1}, // clGetSupportedD3D10TextureFormatsINTEL
-    {0, 1, -1}, // clGetSupportedD3D11TextureFormatsINTEL
-    {0, 1, -1}, // clGetSupportedVA_APIMediaSurfaceFormatsINTEL
-    {0, 0, 5}, // clCreateBufferNV
-    {0, 1, -1}, // clSetContentSizeBufferPoCL
-    {0, 1, -1}, // clCommandSVMMemcpyPOCL
-    {0, 1, -1}, // clCommandSVMMemcpyRectPOCL
-    {0, 1, -1}, // clCommandSVMMemfillPOCL
-    {0, 1, -1}, // clCommandSVMMemfillRectPOCL
-    {0, 1, -1}, // clCommandReadBufferPOCL
-    {0, 1, -1}, // clCommandReadBufferRectPOCL
-    {0, 1, -1}, // clCommandReadImagePOCL
-    {0, 1, -1}, // clCommandWriteBufferPOCL
-    {0, 1, -1}, // clCommandWriteBufferRectPOCL
-    {0, 1, -1}, // clCommandWriteImagePOCL
-    {0, 1, -1}, // clEnqueueSVMMemcpyRectPOCL
-    {0, 1, -1}, // clEnqueueSVMMemFillRectPOCL
-    {0, 0, 8}, // clCreateProgramWithDefinedBuiltInKernelsEXP
-    {0, 1, -1}, // clDetachOCLPROXY
-    {0, 1, -1}, // clDetachContextOCLPROXY
-    {0, 1, -1}, // clSetObjectLabelOCLPROXY
-    {0, 1, -1}, // clGetTeardownPlanOCLPROXY
+    {0, 0, 1, -1}, // clGetPlatformIDs
+    {0, 0, 1, -1}, // clGetPlatformInfo
+    {0, 0, 1, -1}, // clGetDeviceIDs
+    {0, 0, 1, -1}, // clGetDeviceInfo
+    {0, 0, 0, 5}, // clCreateContext
+    {0, 0, 0, 4}, // clCreateContextFromType
+    {1, 0, 1, -1}, // clRetainContext
+    {-1, 0, 1, -1}, // clReleaseContext
+    {0, 0, 1, -1}, // clGetContextInfo
+    {0, 0, 0, 3}, // clCreateCommandQueue
+    {1, 0, 1, -1}, // clRetainCommandQueue
+    {-1, 0, 1, -1}, // clReleaseCommandQueue
+    {0, 0, 1, -1}, // clGetCommandQueueInfo
+    {0, 0, 1, -1}, // clSetCommandQueueProperty
+    {0, 0, 0, 4}, // clCreateBuffer
+    {0, 0, 0, 7}, // clCreateImage2D
+    {0, 0, 0, 9}, // clCreateImage3D
+    {1, 0, 1, -1}, // clRetainMemObject
+    {-1, 0, 1, -1}, // clReleaseMemObject
+    {0, 0, 1, -1}, // clGetSupportedImageFormats
+    {0, 0, 1, -1}, // clGetMemObjectInfo
+    {0, 0, 1, -1}, // clGetImageInfo
+    {0, 0, 0, 4}, // clCreateSampler
+    {1, 0, 1, -1}, // clRetainSampler
+    {-1, 0, 1, -1}, // clReleaseSampler
+    {0, 0, 1, -1}, // clGetSamplerInfo
+    {0, 0, 0, 4}, // clCreateProgramWithSource
+    {0, 0, 0, 6}, // clCreateProgramWithBinary
+    {1, 0, 1, -1}, // clRetainProgram
+    {-1, 0, 1, -1}, // clReleaseProgram
+    {0, 0, 1, -1}, // clBuildProgram
+    {0, 0, 1, -1}, // clUnloadCompiler
+    {0, 0, 1, -1}, // clGetProgramInfo
+    {0, 0, 1, -1}, // clGetProgramBuildInfo
+    {0, 0, 0, 2}, // clCreateKernel
+    {0, 0, 1, -1}, // clCreateKernelsInProgram
+    {1, 0, 1, -1}, // clRetainKernel
+    {-1, 0, 1, -1}, // clReleaseKernel
+    {0, 0, 1, -1}, // clSetKernelArg
+    {0, 0, 1, -1}, // clGetKernelInfo
+    {0, 0, 1, -1}, // clGetKernelWorkGroupInfo
+    {0, 0, 1, -1}, // clWaitForEvents
+    {0, 0, 1, -1}, // clGetEventInfo
+    {1, 0, 1, -1}, // clRetainEvent
+    {-1, 0, 1, -1}, // clReleaseEvent
+    {0, 0, 1, -1}, // clGetEventProfilingInfo
+    {0, 0, 1, -1}, // clFlush
+    {0, 0, 1, -1}, // clFinish
+    {0, 0, 1, -1}, // clEnqueueReadBuffer
+    {0, 0, 1, -1}, // clEnqueueWriteBuffer
+    {0, 0, 1, -1}, // clEnqueueCopyBuffer
+    {0, 0, 1, -1}, // clEnqueueReadImage
+    {0, 0, 1, -1}, // clEnqueueWriteImage
+    {0, 0, 1, -1}, // clEnqueueCopyImage
+    {0, 0, 1, -1}, // clEnqueueCopyImageToBuffer
+    {0, 0, 1, -1}, // clEnqueueCopyBufferToImage
+    {0, 0, 0, 9}, // clEnqueueMapBuffer
+    {0, 0, 0, 11}, // clEnqueueMapImage
+    {0, 0, 1, -1}, // clEnqueueUnmapMemObject
+    {0, 0, 1, -1}, // clEnqueueNDRangeKernel
+    {0, 0, 1, -1}, // clEnqueueTask
+    {0, 0, 1, -1}, // clEnqueueNativeKernel
+    {0, 0, 1, -1}, // clEnqueueMarker
+    {0, 0, 1, -1}, // clEnqueueWaitForEvents
+    {0, 0, 1, -1}, // clEnqueueBarrier
+    {0, 0, 0, -1}, // clGetExtensionFunctionAddress
+    {0, 0, 0, 3}, // clCreateFromGLBuffer
+    {0, 0, 0, 5}, // clCreateFromGLTexture2D
+    {0, 0, 0, 5}, // clCreateFromGLTexture3D
+    {0, 0, 0, 3}, // clCreateFromGLRenderbuffer
+    {0, 0, 1, -1}, // clGetGLObjectInfo
+    {0, 0, 1, -1}, // clGetGLTextureInfo
+    {0, 0, 1, -1}, // clEnqueueAcquireGLObjects
+    {0, 0, 1, -1}, // clEnqueueReleaseGLObjects
+    {0, 0, 1, -1}, // clGetGLContextInfoKHR
+    {0, 0, 1, -1}, // clGetDeviceIDsFromD3D10KHR
+    {0, 0, 0, 3}, // clCreateFromD3D10BufferKHR
+    {0, 0, 0, 4}, // clCreateFromD3D10Texture2DKHR
+    {0, 0, 0, 4}, // clCreateFromD3D10Texture3DKHR
+    {0, 0, 1, -1}, // clEnqueueAcquireD3D10ObjectsKHR
+    {0, 0, 1, -1}, // clEnqueueReleaseD3D10ObjectsKHR
+    {0, 0, 1, -1}, // clSetEventCallback
+    {0, 0, 0, 4}, // clCreateSubBuffer
+    {0, 0, 1, -1}, // clSetMemObjectDestructorCallback
+    {0, 0, 0, 1}, // clCreateUserEvent
+    {0, 0, 1, -1}, // clSetUserEventStatus
+    {0, 0, 1, -1}, // clEnqueueReadBufferRect
+    {0, 0, 1, -1}, // clEnqueueWriteBufferRect
+    {0, 0, 1, -1}, // clEnqueueCopyBufferRect
+    {0, 0, 1, -1}, // clCreateSubDevicesEXT
+    {1, 0, 1, -1}, // clRetainDeviceEXT
+    {-1, 0, 1, -1}, // clReleaseDeviceEXT
+    {0, 0, 0, 2}, // clCreateEventFromGLsyncKHR
+    {0, 0, 1, -1}, // clCreateSubDevices
+    {1, 0, 1, -1}, // clRetainDevice
+    {-1, 0, 1, -1}, // clReleaseDevice
+    {0, 0, 0, 5}, // clCreateImage
+    {0, 0, 0, 4}, // clCreateProgramWithBuiltInKernels
+    {0, 0, 1, -1}, // clCompileProgram
+    {0, 0, 0, 8}, // clLinkProgram
+    {0, 0, 1, -1}, // clUnloadPlatformCompiler
+    {0, 0, 1, -1}, // clGetKernelArgInfo
+    {0, 0, 1, -1}, // clEnqueueFillBuffer
+    {0, 0, 1, -1}, // clEnqueueFillImage
+    {0, 0, 1, -1}, // clEnqueueMigrateMemObjects
+    {0, 0, 1, -1}, // clEnqueueMarkerWithWaitList
+    {0, 0, 1, -1}, // clEnqueueBarrierWithWaitList
+    {0, 0, 0, -1}, // clGetExtensionFunctionAddressForPlatform
+    {0, 0, 0, 5}, // clCreateFromGLTexture
+    {0, 0, 1, -1}, // clGetDeviceIDsFromD3D11KHR
+    {0, 0, 0, 3}, // clCreateFromD3D11BufferKHR
+    {0, 0, 0, 4}, // clCreateFromD3D11Texture2DKHR
+    {0, 0, 0, 4}, // clCreateFromD3D11Texture3DKHR
+    {0, 0, 0, 5}, // clCreateFromDX9MediaSurfaceKHR
+    {0, 0, 1, -1}, // clEnqueueAcquireD3D11ObjectsKHR
+    {0, 0, 1, -1}, // clEnqueueReleaseD3D11ObjectsKHR
+    {0, 0, 1, -1}, // clGetDeviceIDsFromDX9MediaAdapterKHR
+    {0, 0, 1, -1}, // clEnqueueAcquireDX9MediaSurfacesKHR
+    {0, 0, 1, -1}, // clEnqueueReleaseDX9MediaSurfacesKHR
+    {0, 0, 0, 5}, // clCreateFromEGLImageKHR
+    {0, 0, 1, -1}, // clEnqueueAcquireEGLObjectsKHR
+    {0, 0, 1, -1}, // clEnqueueReleaseEGLObjectsKHR
+    {0, 0, 0, 3}, // clCreateEventFromEGLSyncKHR
+    {0, 0, 0, 3}, // clCreateCommandQueueWithProperties
+    {0, 0, 0, 5}, // clCreatePipe
+    {0, 0, 1, -1}, // clGetPipeInfo
+    {0, 0, 0, -1}, // clSVMAlloc
+    {-1, 1, 0, -1}, // clSVMFree
+    {0, 0, 1, -1}, // clEnqueueSVMFree
+    {0, 0, 1, -1}, // clEnqueueSVMMemcpy
+    {0, 0, 1, -1}, // clEnqueueSVMMemFill
+    {0, 0, 1, -1}, // clEnqueueSVMMap
+    {0, 0, 1, -1}, // clEnqueueSVMUnmap
+    {0, 0, 0, 2}, // clCreateSamplerWithProperties
+    {0, 0, 1, -1}, // clSetKernelArgSVMPointer
+    {0, 0, 1, -1}, // clSetKernelExecInfo
+    {0, 0, 1, -1}, // clGetKernelSubGroupInfoKHR
+    {0, 0, 0, 1}, // clCloneKernel
+    {0, 0, 0, 3}, // clCreateProgramWithIL
+    {0, 0, 1, -1}, // clEnqueueSVMMigrateMem
+    {0, 0, 1, -1}, // clGetDeviceAndHostTimer
+    {0, 0, 1, -1}, // clGetHostTimer
+    {0, 0, 1, -1}, // clGetKernelSubGroupInfo
+    {0, 0, 1, -1}, // clSetDefaultDeviceCommandQueue
+    {0, 0, 1, -1}, // clSetProgramReleaseCallback
+    {0, 0, 1, -1}, // clSetProgramSpecializationConstant
+    {0, 0, 0, 5}, // clCreateBufferWithProperties
+    {0, 0, 0, 6}, // clCreateImageWithProperties
+    {0, 0, 1, -1}, // clSetContextDestructorCallback
+    {0, 0, 1, -1}, // clGetKernelSuggestedLocalWorkSize
+    {0, 0, 0, 3}, // clCreateProgramWithILKHR
+    {0, 0, 0, 3}, // clCreateCommandQueueWithPropertiesKHR
+    {0, 0, 1, -1}, // clTerminateContextKHR
+    {0, 0, 1, -1}, // clGetKernelSuggestedLocalWorkSizeKHR
+    {0, 0, 0, 2}, // clCreateSemaphoreWithPropertiesKHR
+    {0, 0, 1, -1}, // clEnqueueWaitSemaphoresKHR
+    {0, 0, 1, -1}, // clEnqueueSignalSemaphoresKHR
+    {0, 0, 1, -1}, // clGetSemaphoreInfoKHR
+    {1, 0, 1, -1}, // clRetainSemaphoreKHR
+    {-1, 0, 1, -1}, // clReleaseSemaphoreKHR
+    {0, 0, 1, -1}, // clGetSemaphoreHandleForTypeKHR
+    {0, 0, 1, -1}, // clReImportSemaphoreSyncFdKHR
+    {0, 0, 1, -1}, // clEnqueueAcquireExternalMemObjectsKHR
+    {0, 0, 1, -1}, // clEnqueueReleaseExternalMemObjectsKHR
+    {0, 0, 0, 3}, // clCreateCommandBufferKHR
+    {0, 0, 1, -1}, // clFinalizeCommandBufferKHR
+    {1, 0, 1, -1}, // clRetainCommandBufferKHR
+    {-1, 0, 1, -1}, // clReleaseCommandBufferKHR
+    {0, 0, 1, -1}, // clEnqueueCommandBufferKHR
+    {0, 0, 1, -1}, // clGetCommandBufferInfoKHR
+    {0, 0, 1, -1}, // clCommandBarrierWithWaitListKHR
+    {0, 0, 1, -1}, // clCommandBarrierWithWaitListKHR
+    {0, 0, 1, -1}, // clCommandCopyBufferKHR
+    {0, 0, 1, -1}, // clCommandCopyBufferKHR
+    {0, 0, 1, -1}, // clCommandCopyBufferRectKHR
+    {0, 0, 1, -1}, // clCommandCopyBufferRectKHR
+    {0, 0, 1, -1}, // clCommandCopyBufferToImageKHR
+    {0, 0, 1, -1}, // clCommandCopyBufferToImageKHR
+    {0, 0, 1, -1}, // clCommandCopyImageKHR
+    {0, 0, 1, -1}, // clCommandCopyImageKHR
+    {0, 0, 1, -1}, // clCommandCopyImageToBufferKHR
+    {0, 0, 1, -1}, // clCommandCopyImageToBufferKHR
+    {0, 0, 1, -1}, // clCommandFillBufferKHR
+    {0, 0, 1, -1}, // clCommandFillBufferKHR
+    {0, 0, 1, -1}, // clCommandFillImageKHR
+    {0, 0, 1, -1}, // clCommandFillImageKHR
+    {0, 0, 1, -1}, // clCommandSVMMemcpyKHR
+    {0, 0, 1, -1}, // clCommandSVMMemcpyKHR
+    {0, 0, 1, -1}, // clCommandSVMMemFillKHR
+    {0, 0, 1, -1}, // clCommandSVMMemFillKHR
+    {0, 0, 1, -1}, // clCommandNDRangeKernelKHR
+    {0, 0, 0, 7}, // clRemapCommandBufferKHR
+    {0, 0, 1, -1}, // clUpdateMutableCommandsKHR
+    {0, 0, 1, -1}, // clUpdateMutableCommandsKHR
+    {0, 0, 1, -1}, // clGetMutableCommandInfoKHR
+    {0, 0, 1, -1}, // clEnqueueMigrateMemObjectEXT
+    {0, 0, 1, -1}, // clSetKernelArgDevicePointerEXT
+    {0, 0, 1, -1}, // clGetImageRequirementsInfoEXT
+    {0, 0, 0, 4}, // clHostMemAllocINTEL
+    {0, 0, 0, 5}, // clDeviceMemAllocINTEL
+    {0, 0, 0, 5}, // clSharedMemAllocINTEL
+    {-1, 1, 1, -1}, // clMemFreeINTEL
+    {-1, 1, 1, -1}, // clMemBlockingFreeINTEL
+    {0, 0, 1, -1}, // clGetMemAllocInfoINTEL
+    {0, 0, 1, -1}, // clSetKernelArgMemPointerINTEL
+    {0, 0, 1, -1}, // clEnqueueMemFillINTEL
+    {0, 0, 1, -1}, // clEnqueueMemcpyINTEL
+    {0, 0, 1, -1}, // clEnqueueMemAdviseINTEL
+    {0, 0, 1, -1}, // clEnqueueMigrateMemINTEL
+    {0, 0, 1, -1}, // clEnqueueMemsetINTEL
+    {0, 0, 0, 5}, // clCreateBufferWithPropertiesINTEL
+    {0, 0, 1, -1}, // clEnqueueReadHostPipeINTEL
+    {0, 0, 1, -1}, // clEnqueueWriteHostPipeINTEL
+    {0, 0, 1, -1}, // clGetDeviceFunctionPointerINTEL
+    {0, 0, 1, -1}, // clGetDeviceGlobalVariablePointerINTEL
+    {0, 0, 1, -1}, // clEnqueueReadGlobalVariableINTEL
+    {0, 0, 1, -1}, // clEnqueueWriteGlobalVariableINTEL
+    {0, 0, 1, -1}, // clGetKernelMaxConcurrentWorkGroupCountINTEL
+    {0, 0, 1, -1}, // clGetDeviceIDsFromVA_APIMediaAdapterINTEL
+    {0, 0, 0, 4}, // clCreateFromVA_APIMediaSurfaceINTEL
+    {0, 0, 1, -1}, // clEnqueueAcquireVA_APIMediaSurfacesINTEL
+    {0, 0, 1, -1}, // clEnqueueReleaseVA_APIMediaSurfacesINTEL
+    {0, 0, 1, -1}, // clGetSupportedGLTextureFormatsINTEL
+    {0, 0, 1, -1}, // clGetSupportedDX9MediaSurfaceFormatsINTEL
+    {0, 0, 1, -1}, // clGetSupportedD3D10TextureFormatsINTEL
+    {0, 0, 1, -1}, // clGetSupportedD3D11TextureFormatsINTEL
+    {0, 0, 1, -1}, // clGetSupportedVA_APIMediaSurfaceFormatsINTEL
+    {0, 0, 0, 5}, // clCreateBufferNV
+    {0, 0, 1, -1}, // clSetContentSizeBufferPoCL
+    {0, 0, 1, -1}, // clCommandSVMMemcpyPOCL
+    {0, 0, 1, -1}, // clCommandSVMMemcpyRectPOCL
+    {0, 0, 1, -1}, // clCommandSVMMemfillPOCL
+    {0, 0, 1, -1}, // clCommandSVMMemfillRectPOCL
+    {0, 0, 1, -1}, // clCommandReadBufferPOCL
+    {0, 0, 1, -1}, // clCommandReadBufferRectPOCL
+    {0, 0, 1, -1}, // clCommandReadImagePOCL
+    {0, 0, 1, -1}, // clCommandWriteBufferPOCL
+    {0, 0, 1, -1}, // clCommandWriteBufferRectPOCL
+    {0, 0, 1, -1}, // clCommandWriteImagePOCL
+    {0, 0, 1, -1}, // clEnqueueSVMMemcpyRectPOCL
+    {0, 0, 1, -1}, // clEnqueueSVMMemFillRectPOCL
+    {0, 0, 0, 8}, // clCreateProgramWithDefinedBuiltInKernelsEXP
+    {0, 0, 1, -1}, // clDetachOCLPROXY
+    {0, 0, 1, -1}, // clDetachContextOCLPROXY
+    {0, 0, 1, -1}, // clSetObjectLabelOCLPROXY
+    {0, 0, 1, -1}, // clGetTeardownPlanOCLPROXY
 };

@@ -8,6 +8,9 @@ typedef uintptr_t word;
 enum {
     MAX_FUNCTIONS = 512,
     MAX_RUNTIMES = 64,
+    DISPATCH_SLOTS = 150,
+    MAX_LOADERS = 16,
+    EVERY_LOADER = 0,
     MAX_FRAMES = 32,
     HIDDEN_CONSTRUCTORS = 1610616001,
     MARK_CAPACITY = 128,
@@ -17,15 +20,16 @@ enum {
     STAGE_START = 0,
     STAGE_JOIN = 1,
     STAGE_VENDORS = 2,
-    STAGE_BEFORE = 3,
-    STAGE_RESUME = 4,
-    STAGE_AFTER = 5,
-    STAGE_SWEEP = 6,
-    STAGE_CALLBACK = 7,
-    STAGE_UNLOAD = 8,
-    STAGE_EXIT_HEARD = 9,
-    STAGE_EXIT = 10,
-    STAGE_EXITED = 11,
+    STAGE_LAYER = 3,
+    STAGE_BEFORE = 4,
+    STAGE_RESUME = 5,
+    STAGE_AFTER = 6,
+    STAGE_SWEEP = 7,
+    STAGE_CALLBACK = 8,
+    STAGE_UNLOAD = 9,
+    STAGE_EXIT_HEARD = 10,
+    STAGE_EXIT = 11,
+    STAGE_EXITED = 12,
     NEXT_RETURN = 0,
     NEXT_CALL = 1,
     NEXT_TRACE = 3,
@@ -37,6 +41,16 @@ enum {
     QUEUE_BUSY = 1,
     KIND_QUEUE = 5,
     QUEUE_OUT_OF_ORDER = 1,
+    ENTRY_OBJECTS = 2,
+    ENTRY_LABEL = 3,
+    ENTRY_HISTORY = 4,
+    ENTRY_SHAPES = 5,
+    ENTRY_RECLAIMED = 6,
+    ENTRY_ACCOUNT = 7,
+    ENTRY_RETAIN = 8,
+    ENTRY_RELEASE = 9,
+    COUNTING_SIZE = 24,
+    SHAPE_SIZE = 104,
     INVALID_OPERATION = -59,
     PLATFORM_NOT_FOUND = -1001,
     GET_PLATFORM_IDS = 0,
@@ -44,10 +58,70 @@ enum {
     GET_EXTENSION_FUNCTION_ADDRESS = 65,
 };
 
+// The start of a string or a slice.
+struct span {
+    word data, length;
+};
+
+struct details {
+    word *arguments;
+    uint32_t argument_count;
+    char go_only_12[4];
+    word last;
+    uint32_t host_access;
+    char go_only_28[4];
+    uint64_t properties;
+    char go_only_40[24];
+    struct span label;
+    char go_only_80[40];
+    struct span history;
+};
+
+struct object {
+    uint64_t state;
+    word vendor;
+    struct details *details;
+    struct object *parent;
+    uint64_t size;
+    uint32_t user;
+    uint32_t count;
+    uint16_t made_by;
+    uint8_t true_kind;
+    uint8_t kind;
+    uint8_t traits;
+    uint8_t runtime;
+    char go_only_54[2];
+    uint32_t made;
+};
+
+struct directory {
+    struct object **slots;
+    uint64_t mask;
+};
+
+struct archive {
+    char go_only_0[8];
+    struct span shapes;
+    char go_only_24[48];
+    uint64_t total;
+};
+
 struct registry {
     word base;
     struct directory *directory;
     uint64_t issued;
+    char go_only_24[424];
+    struct archive archive;
+};
+
+struct caller {
+    uint32_t id;
+    uint32_t depth;
+    uint32_t top;
+    uint32_t sweep_wanted;
+    uint32_t vacant;
+    char go_only_20[4];
+    word marks[128];
 };
 
 struct call {
@@ -75,9 +149,12 @@ struct edge {
     word registry;
     word dispatch;
     word *entries;
-    word below[512];
+    word loaders[16];
+    uint64_t unloads;
+    word estate;
+    struct span **account;
     uint32_t inspect_socket;
-    char go_only_4140[4];
+    char go_only_196[4];
     word callbacks[5];
     word on_unload;
     word on_exit_heard;
@@ -88,40 +165,19 @@ struct edge {
     word targets[64][512];
 };
 
-struct directory {
-    struct object **slots;
-    uint64_t mask;
-};
-
-struct caller {
-    uint32_t id;
-    uint32_t depth;
-    uint32_t top;
-    uint32_t sweep_wanted;
-    uint32_t vacant;
-    char go_only_20[4];
-    word marks[128];
-};
-
-struct object {
+struct remnant {
     uint64_t state;
+    uint64_t parent_state;
     word vendor;
-    struct details *details;
-    struct object *parent;
-    char go_only_32[8];
-    uint32_t user;
-    char go_only_44[7];
+    uint64_t size;
+    uint32_t count;
+    uint32_t made;
+    uint16_t made_by;
     uint8_t kind;
-    char go_only_52[1];
-    uint8_t runtime;
+    uint8_t traits;
 };
 
-struct details {
-    word *arguments;
-    uint32_t argument_count;
-    char go_only_12[4];
-    word last;
-    uint32_t host_access;
-    char go_only_28[4];
-    uint64_t properties;
+struct heading {
+    uint32_t kind;
+    uint32_t size;
 };

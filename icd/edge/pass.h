@@ -15,8 +15,9 @@ struct pass {
 };
 
 STEP int begin(struct pass *pass, uint32_t handles) {
-    struct caller *caller = self.caller;
-    if (!caller || self.in_core | self.ending || caller->top + handles > MARK_CAPACITY) return 0;
+    struct thread *thread = &self;
+    struct caller *caller = thread->caller;
+    if (!caller || thread->in_core | thread->ending || caller->top + handles > MARK_CAPACITY) return 0;
     *pass = (struct pass){caller, (struct registry *)edge.registry, caller->top, caller->top,
                           MARK_CAPACITY - caller->top - handles};
     STORE(caller->depth, caller->depth + 1);

@@ -1,3 +1,5 @@
+//go:build linux
+
 // Package exitlist holds a runtime's exit handlers and destructors back until the program and teardown are done.
 package exitlist
 

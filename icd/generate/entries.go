@@ -27,10 +27,10 @@ func entries() []byte {
 	for i := range api.Functions {
 		s.line("    (word)%s,", identifier(&api.Functions[i]))
 	}
-	s.line("};\n\nconst int dispatch_slots = %d;", dispatchSlots())
-	s.line("\nconst struct refusal refusals[MAX_FUNCTIONS] = {")
+	s.line("};\n\nconst struct refusal refusals[MAX_FUNCTIONS] = {")
 	for _, f := range api.Functions {
-		s.line("    {%d, %d, %d}, // %s", bit(f.OnlyCounts()), bit(f.ReturnsStatus), f.Find(api.Errcode), f.Name)
+		change := bit(f.Is(api.Retains)) - bit(f.OnlyCounts() && !f.Is(api.Retains))
+		s.line("    {%d, %d, %d, %d}, // %s", change, max(0, f.Find(api.Freed)), bit(f.ReturnsStatus), f.Find(api.Errcode), f.Name)
 	}
 	s.line("};")
 	return s.Bytes()

@@ -47,3 +47,11 @@ func Bytes[T any](values []T) []byte {
 	var one T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(one)))
 }
+
+// Values copies bytes into as many values as they fill. The type must hold no pointers.
+func Values[T any](bytes []byte) []T {
+	var one T
+	values := make([]T, len(bytes)/int(unsafe.Sizeof(one)))
+	copy(Bytes(values), bytes)
+	return values
+}

@@ -1,12 +1,9 @@
 // Loading the core, at first and again in a forked child.
-#include "edge.h"
+#include "../edge.h"
 
-#include <dlfcn.h>
-#include <execinfo.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,13 +19,9 @@
 // Go and the handles reserve 3.5 GiB of address space, and Go kills a process that cannot spare it.
 static const rlim_t LEAST_ADDRESS_SPACE = (rlim_t)16 << 30;
 
-struct edge edge;
-static word dispatch[MAX_FUNCTIONS];
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
 static char core_path[PATH_MAX + 32], failure[PATH_MAX + 256];
 static int running, generation;
-
-static word unknown_slot(void) { return (word)INVALID_OPERATION; }
 
 static void forget_core(void) {
     starting = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
@@ -47,8 +40,7 @@ static void prepare(void) {
     void *frame;
     if (dladdr(&edge, &library) && realpath(library.dli_fname, core_path))
         strcpy(strrchr(core_path, '/'), "/liboclproxy-core.so");
-    for (int i = 0; i < MAX_FUNCTIONS; i++) dispatch[i] = i < dispatch_slots ? entries[i] : (word)unknown_slot;
-    edge.dispatch = (word)dispatch, edge.entries = entries;
+    prepare_edge();
     prepare_threads();
     prepare_ending();
     pthread_atfork(NULL, NULL, forget_core);
@@ -112,7 +104,6 @@ static void load(void) {
 
 int core_is_running(void) { return LOAD(running); }
 
-// Gives NULL if the core is running, and otherwise the reason why not.
 const char *start_core(void) {
     struct rlimit limit;
     if (core_is_running()) return NULL;

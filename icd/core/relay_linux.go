@@ -14,11 +14,19 @@ import "C"
 
 import (
 	"runtime"
-	"runtime/debug"
 
 	"oclproxy.example/oclproxy/icd/api"
 	"oclproxy.example/oclproxy/loader"
 )
+
+func serve(c *api.Call) {
+	if c.Ending && (c.Stage == api.StageBefore || c.Stage == api.StageSweep || c.Stage == api.StageResume) {
+		relay(c)
+		return
+	}
+	c.Ending = false // a callback stays on its thread
+	threadOf(c.Caller).step(c)
+}
 
 // relay carries a call on another thread. The exiting thread's thread-local variables have been destroyed, and
 // Oclgrind corrupts the heap through them.
@@ -28,7 +36,6 @@ func relay(c *api.Call) {
 	go func() {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
-		debug.SetPanicOnFault(true)
 		C.meet()
 		actAsEdge(c)
 		C.meet()

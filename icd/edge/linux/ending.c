@@ -1,5 +1,5 @@
 // The exit handlers. What they lead to is in the core; a terminating process and a forked child never get there.
-#include "edge.h"
+#include "../edge.h"
 
 #include <stdlib.h>
 #include <unistd.h>

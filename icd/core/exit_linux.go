@@ -2,12 +2,12 @@ package main
 
 import (
 	"context"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"oclproxy.example/oclproxy/icd/api"
+	"oclproxy.example/oclproxy/icd/exitlist"
 	"oclproxy.example/oclproxy/icd/linker"
 	"oclproxy.example/oclproxy/internal/foreign"
 	"oclproxy.example/oclproxy/loader"
@@ -15,9 +15,28 @@ import (
 	"oclproxy.example/oclproxy/teardown"
 )
 
-var exitState struct {
-	begun, tornDown atomic.Bool
-	watchdog        *time.Timer
+var watchdog *time.Timer
+
+func prepareEnding() {
+	if edge.HoldsExit = tearsDown(); edge.HoldsExit {
+		hooks := exitlist.Hooks{Heard: edge.OnExitHeard, AtExit: edge.AtExit, AtRuntimeExit: edge.AtRuntimeExit, AtQuickExit: edge.AtQuickExit}
+		process.runtime.Runtime = exitlist.NewRuntime(hooks, process.runtime.Runtime)
+	}
+}
+
+func (t *thread) exitEvent(c *api.Call) {
+	switch c.Stage {
+	case api.StageExitHeard:
+		t.exits = true
+		exitHeard()
+	case api.StageExit:
+		status := int(int32(c.Args[0]))
+		if wanted := exit(t.caller, status); wanted != status {
+			c.Result = uintptr(wanted)
+		}
+	case api.StageExited:
+		watchdog.Stop()
+	}
 }
 
 // exitHeard comes before each exit handler of the runtime that has not been held yet.
@@ -66,7 +85,7 @@ func exit(c *registry.Caller, status int) int {
 		flushStreams()
 		return status
 	}
-	exitState.watchdog = time.AfterFunc(deadline, func() {
+	watchdog = time.AfterFunc(deadline, func() {
 		proxy.Log.Printf("the runtime is stuck in its own exit handlers after %v; ending the process", deadline)
 		ctx, cancel := context.WithTimeout(context.Background(), deadline)
 		defer cancel()
@@ -80,8 +99,6 @@ func exit(c *registry.Caller, status int) int {
 	return status
 }
 
-func exited() { exitState.watchdog.Stop() }
-
 // inTime does work on another thread, and reports whether it ended before the deadline.
 func inTime(ctx context.Context, work func()) bool {
 	done := make(chan bool, 1)
@@ -91,16 +108,6 @@ func inTime(ctx context.Context, work func()) bool {
 		done <- true
 	}()
 	return within(ctx, done)
-}
-
-// within gives a result that comes in time, or false.
-func within(ctx context.Context, result <-chan bool) bool {
-	select {
-	case value := <-result:
-		return value
-	case <-ctx.Done():
-		return false
-	}
 }
 
 // flushStreams flushes C++'s standard output and log. The last module that uses them does so as it ends, and that may
@@ -115,18 +122,4 @@ func flushStreams() {
 			loader.Invoke(flush, stream)
 		}
 	}
-}
-
-// sweep follows a call whose thread was asked to come by. During exit that is every call, so that none returns to the
-// program with an error that teardown caused.
-func (f *frame) sweep() {
-	f.caller.Sweep()
-	if exitState.begun.Load() {
-		if closure := f.closure(); closure != nil {
-			proxy.ReleaseRemains(f.caller)
-			closure.wait()
-		}
-		proxy.Registry.RequestSweeps()
-	}
-	f.conclude(0)
 }

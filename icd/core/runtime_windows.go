@@ -1,0 +1,37 @@
+package main
+
+import (
+	"math"
+	"runtime"
+	"runtime/debug"
+	"sync"
+)
+
+const (
+	processors = 8
+	// spareThreads are for goroutines that are in a driver.
+	spareThreads = 8
+)
+
+// prepareRuntime starts all the threads that Go is likely to want. One that it started while the program was in DllMain
+// could not run, and the next collection would wait for it, with the program's call waiting for that.
+func prepareRuntime() {
+	debug.SetGCPercent(25)
+	debug.SetMemoryLimit(math.MaxInt64) // GOMEMLIMIT is meant for the host
+	runtime.GOMAXPROCS(processors)
+	var started, parked sync.WaitGroup
+	started.Add(processors + spareThreads)
+	for range processors + spareThreads {
+		parked.Go(func() {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			started.Done()
+			started.Wait()
+		})
+	}
+	parked.Wait()
+}
+
+// On Windows no handler lands on a goroutine's stack, and a thread gives its processor back as it returns to C.
+func prepareGoroutine()      {}
+func makeRoomForThreads(int) {}

@@ -1,0 +1,76 @@
+// Starting the core, and telling it of DLLs that are unloaded.
+#include "../edge.h"
+
+#include <werapi.h>
+
+void oclproxy_core(struct call *call);
+
+struct notice {
+    ULONG flags;
+    const void *full_name, *base_name;
+    word base;
+};
+
+enum { DLL_UNLOADED = 2 };
+
+static const char *failure;
+static int running;
+
+// Go changes these for the whole process as it starts.
+static struct {
+    UINT error_mode;
+    DWORD reporting_flags;
+    BOOL without_boost;
+} host;
+
+// This runs under the loader lock for every DLL, so it enters Go only for an OpenCL loader.
+static void CALLBACK on_notice(ULONG reason, const struct notice *notice, void *unused) {
+    (void)unused;
+    if (reason != DLL_UNLOADED) return;
+    __atomic_fetch_add(&edge.unloads, 1, __ATOMIC_SEQ_CST);
+    for (int i = 0; i < MAX_LOADERS; i++)
+        if (LOAD(edge.loaders[i]) == notice->base) through_core(STAGE_UNLOAD, 0, (word[]){notice->base}, 0);
+}
+
+static void on_front_unloaded(void) { through_core(STAGE_UNLOAD, 0, (word[]){EVERY_LOADER}, 0); }
+
+static void start(void) {
+    struct call call = {.stage = STAGE_START, .args = (word[]){(word)&edge}};
+    void *cookie;
+    prepare_edge();
+    core_entry = oclproxy_core;
+    core_entry(&call);
+    SetErrorMode(host.error_mode), WerSetFlags(host.reporting_flags);
+    SetProcessPriorityBoost(GetCurrentProcess(), host.without_boost);
+    if ((failure = (const char *)call.result)) return;
+    // No import library has this function.
+    ((LONG(NTAPI *)(ULONG, void *, void *, void **))find_symbol(GetModuleHandleW(L"ntdll"), "LdrRegisterDllNotification"))(
+        0, on_notice, NULL, &cookie);
+    STORE(running, 1);
+}
+
+int core_is_running(void) { return LOAD(running); }
+
+const char *start_core(void) {
+    ONCE(start);
+    return failure;
+}
+
+// The front has warned, and has used the core that was loaded already. No vendor is hidden behind the proxy.
+const char *start_or_warn(void) { return start_core(); }
+int another_core_is_loaded(void) { return 0; }
+const char *libraries_without_core(word site) { return (void)site, ""; }
+
+EXPORTED const struct doors oclproxy_doors = {start_core, look_up, wrap_layer, on_front_unloaded};
+
+// Go starts on a thread of its own, which cannot run until this has returned.
+BOOL WINAPI DllMain(HINSTANCE module, DWORD reason, void *unused) {
+    (void)module, (void)unused;
+    if (reason == DLL_PROCESS_ATTACH) {
+        host.error_mode = GetErrorMode();
+        WerGetFlags(GetCurrentProcess(), &host.reporting_flags);
+        GetProcessPriorityBoost(GetCurrentProcess(), &host.without_boost);
+    }
+    if (reason == DLL_PROCESS_DETACH) leave_estate();
+    return TRUE;
+}
