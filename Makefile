@@ -104,6 +104,7 @@ dist:
 	cd build/stage/usr/share && mv zsh/site-functions zsh/vendor-completions && mv doc/oclproxy/LICENSE doc/oclproxy/copyright
 	VERSION=$(VERSION) GLIBC=$(lastword $(shell getconf GNU_LIBC_VERSION)) \
 		go run $(NFPM) package --config packaging/nfpm.yaml --packager deb --target build/dist
+	$(MAKE) dist-windows
 
 demo:
 	@scripts/install-packages $(DEMO_PACKAGES)
@@ -153,6 +154,9 @@ lint:
 
 clean:
 	rm -rf build
+
+include packaging/windows.mk
+-include tests/windows.mk
 
 .PHONY: bench-exit
 bench: bench-exit

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -83,6 +84,9 @@ func (h Host) Hidden(chosen settings.Settings) []Source {
 
 // Paths lists where the loader would have looked for vendors without the proxy, in its order.
 func (h Host) Paths() []string {
+	if runtime.GOOS == "windows" {
+		return registeredVendors()
+	}
 	paths := settings.PathList(h.ifRead("OCL_ICD_FILENAMES", settings.Getenv(settings.RunFilenames)))
 	vendors := cmp.Or(settings.Getenv(settings.RunVendors), settings.Getenv("OCL_ICD_VENDORS"))
 	if isICD(vendors) && filepath.Base(vendors) == vendors {
@@ -93,7 +97,7 @@ func (h Host) Paths() []string {
 	if vendors == "" || namesOnlyProxy(vendors) {
 		vendors = h.folder()
 		if !exists(vendors) {
-			return append(paths, registeredVendors()...)
+			return paths
 		}
 	}
 	return append(paths, vendors)

@@ -142,7 +142,7 @@ func (f Frame) String() string {
 
 // inBinding is true of the wrappers that lie between most programs and OpenCL.
 func (f Frame) inBinding() bool {
-	place := cmp.Or(f.File, f.Module)
+	place := strings.ReplaceAll(cmp.Or(f.File, f.Module), `\`, "/")
 	return strings.Contains(place, "/pyopencl/") || strings.HasPrefix(f.File, "<pyopencl") ||
 		strings.HasPrefix(f.File, "<generated") || path.Base(path.Dir(place)) == "CL" ||
 		strings.Contains(place, "libffi") || strings.Contains(place, "/_ctypes") || strings.Contains(place, "/_cffi")

@@ -55,11 +55,11 @@ static inline int core_answers(uint32_t query) {
     return 0;
 }
 
-static word GetPlatformIDs(word a0, word a1, word a2) {
+static word clGetPlatformIDs(word a0, word a1, word a2) {
     return through_core(STAGE_BEFORE, 0, (word[]){a0, a1, a2}, SITE);
 }
 
-static word GetPlatformInfo(word a0, word a1, word a2, word a3, word a4) {
+static word clGetPlatformInfo(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -76,11 +76,11 @@ static word GetPlatformInfo(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 1, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word GetDeviceIDs(word a0, word a1, word a2, word a3, word a4) {
+static word clGetDeviceIDs(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 2, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word GetDeviceInfo(word a0, word a1, word a2, word a3, word a4) {
+static word clGetDeviceInfo(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -97,27 +97,27 @@ static word GetDeviceInfo(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 3, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word CreateContext(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clCreateContext(word a0, word a1, word a2, word a3, word a4, word a5) {
     int32_t status = 0;
     if (!a5) a5 = (word)&status;
     return through_core(STAGE_BEFORE, 4, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word CreateContextFromType(word a0, word a1, word a2, word a3, word a4) {
+static word clCreateContextFromType(word a0, word a1, word a2, word a3, word a4) {
     int32_t status = 0;
     if (!a4) a4 = (word)&status;
     return through_core(STAGE_BEFORE, 5, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word RetainContext(word a0) {
+static word clRetainContext(word a0) {
     return through_core(STAGE_BEFORE, 6, (word[]){a0}, SITE);
 }
 
-static word ReleaseContext(word a0) {
+static word clReleaseContext(word a0) {
     return through_core(STAGE_BEFORE, 7, (word[]){a0}, SITE);
 }
 
-static word GetContextInfo(word a0, word a1, word a2, word a3, word a4) {
+static word clGetContextInfo(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -134,21 +134,21 @@ static word GetContextInfo(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 8, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word CreateCommandQueue(word a0, word a1, word a2, word a3) {
+static word clCreateCommandQueue(word a0, word a1, word a2, word a3) {
     int32_t status = 0;
     if (!a3) a3 = (word)&status;
     return through_core(STAGE_BEFORE, 9, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word RetainCommandQueue(word a0) {
+static word clRetainCommandQueue(word a0) {
     return through_core(STAGE_BEFORE, 10, (word[]){a0}, SITE);
 }
 
-static word ReleaseCommandQueue(word a0) {
+static word clReleaseCommandQueue(word a0) {
     return through_core(STAGE_BEFORE, 11, (word[]){a0}, SITE);
 }
 
-static word GetCommandQueueInfo(word a0, word a1, word a2, word a3, word a4) {
+static word clGetCommandQueueInfo(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -165,11 +165,11 @@ static word GetCommandQueueInfo(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 12, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word SetCommandQueueProperty(word a0, word a1, word a2, word a3) {
+static word clSetCommandQueueProperty(word a0, word a1, word a2, word a3) {
     return through_core(STAGE_BEFORE, 13, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word CreateBuffer(word a0, word a1, word a2, word a3, word a4) {
+static word clCreateBuffer(word a0, word a1, word a2, word a3, word a4) {
     int32_t status = 0;
     if (!a4) a4 = (word)&status;
     struct pass pass;
@@ -189,7 +189,7 @@ static word CreateBuffer(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 14, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word CreateImage2D(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+static word clCreateImage2D(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
     int32_t status = 0;
     if (!a7) a7 = (word)&status;
     struct pass pass;
@@ -209,7 +209,7 @@ static word CreateImage2D(word a0, word a1, word a2, word a3, word a4, word a5, 
     return through_core(STAGE_BEFORE, 15, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE);
 }
 
-static word CreateImage3D(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+static word clCreateImage3D(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
     int32_t status = 0;
     if (!a9) a9 = (word)&status;
     struct pass pass;
@@ -229,15 +229,15 @@ static word CreateImage3D(word a0, word a1, word a2, word a3, word a4, word a5, 
     return through_core(STAGE_BEFORE, 16, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE);
 }
 
-static word RetainMemObject(word a0) {
+static word clRetainMemObject(word a0) {
     return through_core(STAGE_BEFORE, 17, (word[]){a0}, SITE);
 }
 
-static word ReleaseMemObject(word a0) {
+static word clReleaseMemObject(word a0) {
     return through_core(STAGE_BEFORE, 18, (word[]){a0}, SITE);
 }
 
-static word GetSupportedImageFormats(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clGetSupportedImageFormats(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -254,7 +254,7 @@ static word GetSupportedImageFormats(word a0, word a1, word a2, word a3, word a4
     return through_core(STAGE_BEFORE, 19, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word GetMemObjectInfo(word a0, word a1, word a2, word a3, word a4) {
+static word clGetMemObjectInfo(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -271,7 +271,7 @@ static word GetMemObjectInfo(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 20, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word GetImageInfo(word a0, word a1, word a2, word a3, word a4) {
+static word clGetImageInfo(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -288,7 +288,7 @@ static word GetImageInfo(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 21, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word CreateSampler(word a0, word a1, word a2, word a3, word a4) {
+static word clCreateSampler(word a0, word a1, word a2, word a3, word a4) {
     int32_t status = 0;
     if (!a4) a4 = (word)&status;
     struct pass pass;
@@ -308,15 +308,15 @@ static word CreateSampler(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 22, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word RetainSampler(word a0) {
+static word clRetainSampler(word a0) {
     return through_core(STAGE_BEFORE, 23, (word[]){a0}, SITE);
 }
 
-static word ReleaseSampler(word a0) {
+static word clReleaseSampler(word a0) {
     return through_core(STAGE_BEFORE, 24, (word[]){a0}, SITE);
 }
 
-static word GetSamplerInfo(word a0, word a1, word a2, word a3, word a4) {
+static word clGetSamplerInfo(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -333,35 +333,35 @@ static word GetSamplerInfo(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 25, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word CreateProgramWithSource(word a0, word a1, word a2, word a3, word a4) {
+static word clCreateProgramWithSource(word a0, word a1, word a2, word a3, word a4) {
     int32_t status = 0;
     if (!a4) a4 = (word)&status;
     return through_core(STAGE_BEFORE, 26, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word CreateProgramWithBinary(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+static word clCreateProgramWithBinary(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
     int32_t status = 0;
     if (!a6) a6 = (word)&status;
     return through_core(STAGE_BEFORE, 27, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE);
 }
 
-static word RetainProgram(word a0) {
+static word clRetainProgram(word a0) {
     return through_core(STAGE_BEFORE, 28, (word[]){a0}, SITE);
 }
 
-static word ReleaseProgram(word a0) {
+static word clReleaseProgram(word a0) {
     return through_core(STAGE_BEFORE, 29, (word[]){a0}, SITE);
 }
 
-static word BuildProgram(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clBuildProgram(word a0, word a1, word a2, word a3, word a4, word a5) {
     return through_core(STAGE_BEFORE, 30, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word UnloadCompiler(void) {
+static word clUnloadCompiler(void) {
     return through_core(STAGE_BEFORE, 31, (word[]){0}, SITE);
 }
 
-static word GetProgramInfo(word a0, word a1, word a2, word a3, word a4) {
+static word clGetProgramInfo(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -378,7 +378,7 @@ static word GetProgramInfo(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 32, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word GetProgramBuildInfo(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clGetProgramBuildInfo(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -398,7 +398,7 @@ static word GetProgramBuildInfo(word a0, word a1, word a2, word a3, word a4, wor
     return through_core(STAGE_BEFORE, 33, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word CreateKernel(word a0, word a1, word a2) {
+static word clCreateKernel(word a0, word a1, word a2) {
     int32_t status = 0;
     if (!a2) a2 = (word)&status;
     struct pass pass;
@@ -418,19 +418,19 @@ static word CreateKernel(word a0, word a1, word a2) {
     return through_core(STAGE_BEFORE, 34, (word[]){a0, a1, a2}, SITE);
 }
 
-static word CreateKernelsInProgram(word a0, word a1, word a2, word a3) {
+static word clCreateKernelsInProgram(word a0, word a1, word a2, word a3) {
     return through_core(STAGE_BEFORE, 35, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word RetainKernel(word a0) {
+static word clRetainKernel(word a0) {
     return through_core(STAGE_BEFORE, 36, (word[]){a0}, SITE);
 }
 
-static word ReleaseKernel(word a0) {
+static word clReleaseKernel(word a0) {
     return through_core(STAGE_BEFORE, 37, (word[]){a0}, SITE);
 }
 
-static word SetKernelArg(word a0, word a1, word a2, word a3) {
+static word clSetKernelArg(word a0, word a1, word a2, word a3) {
     struct pass pass;
     struct object *first;
     word target;
@@ -451,7 +451,7 @@ static word SetKernelArg(word a0, word a1, word a2, word a3) {
     return through_core(STAGE_BEFORE, 38, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word GetKernelInfo(word a0, word a1, word a2, word a3, word a4) {
+static word clGetKernelInfo(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -468,7 +468,7 @@ static word GetKernelInfo(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 39, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word GetKernelWorkGroupInfo(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clGetKernelWorkGroupInfo(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -488,7 +488,7 @@ static word GetKernelWorkGroupInfo(word a0, word a1, word a2, word a3, word a4, 
     return through_core(STAGE_BEFORE, 40, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word WaitForEvents(word a0, word a1) {
+static word clWaitForEvents(word a0, word a1) {
     struct pass pass;
     struct object *first;
     word target;
@@ -508,7 +508,7 @@ static word WaitForEvents(word a0, word a1) {
     return through_core(STAGE_BEFORE, 41, (word[]){a0, a1}, SITE);
 }
 
-static word GetEventInfo(word a0, word a1, word a2, word a3, word a4) {
+static word clGetEventInfo(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -525,15 +525,15 @@ static word GetEventInfo(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 42, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word RetainEvent(word a0) {
+static word clRetainEvent(word a0) {
     return through_core(STAGE_BEFORE, 43, (word[]){a0}, SITE);
 }
 
-static word ReleaseEvent(word a0) {
+static word clReleaseEvent(word a0) {
     return through_core(STAGE_BEFORE, 44, (word[]){a0}, SITE);
 }
 
-static word GetEventProfilingInfo(word a0, word a1, word a2, word a3, word a4) {
+static word clGetEventProfilingInfo(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -550,7 +550,7 @@ static word GetEventProfilingInfo(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 45, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word Flush(word a0) {
+static word clFlush(word a0) {
     struct pass pass;
     struct object *first;
     word target;
@@ -567,7 +567,7 @@ static word Flush(word a0) {
     return through_core(STAGE_BEFORE, 46, (word[]){a0}, SITE);
 }
 
-static word Finish(word a0) {
+static word clFinish(word a0) {
     struct pass pass;
     struct object *first;
     word target;
@@ -586,7 +586,7 @@ static word Finish(word a0) {
     return through_core(STAGE_BEFORE, 47, (word[]){a0}, SITE);
 }
 
-static word EnqueueReadBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+static word clEnqueueReadBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
     struct pass pass;
     struct object *first;
     word target;
@@ -615,7 +615,7 @@ static word EnqueueReadBuffer(word a0, word a1, word a2, word a3, word a4, word 
     return through_core(STAGE_BEFORE, 48, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE);
 }
 
-static word EnqueueWriteBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+static word clEnqueueWriteBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
     struct pass pass;
     struct object *first;
     word target;
@@ -644,7 +644,7 @@ static word EnqueueWriteBuffer(word a0, word a1, word a2, word a3, word a4, word
     return through_core(STAGE_BEFORE, 49, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE);
 }
 
-static word EnqueueCopyBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+static word clEnqueueCopyBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
     struct pass pass;
     struct object *first;
     word target;
@@ -673,7 +673,7 @@ static word EnqueueCopyBuffer(word a0, word a1, word a2, word a3, word a4, word 
     return through_core(STAGE_BEFORE, 50, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE);
 }
 
-static word EnqueueReadImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
+static word clEnqueueReadImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
     struct pass pass;
     struct object *first;
     word target;
@@ -702,7 +702,7 @@ static word EnqueueReadImage(word a0, word a1, word a2, word a3, word a4, word a
     return through_core(STAGE_BEFORE, 51, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE);
 }
 
-static word EnqueueWriteImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
+static word clEnqueueWriteImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
     struct pass pass;
     struct object *first;
     word target;
@@ -731,7 +731,7 @@ static word EnqueueWriteImage(word a0, word a1, word a2, word a3, word a4, word 
     return through_core(STAGE_BEFORE, 52, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE);
 }
 
-static word EnqueueCopyImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+static word clEnqueueCopyImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
     struct pass pass;
     struct object *first;
     word target;
@@ -760,7 +760,7 @@ static word EnqueueCopyImage(word a0, word a1, word a2, word a3, word a4, word a
     return through_core(STAGE_BEFORE, 53, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE);
 }
 
-static word EnqueueCopyImageToBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+static word clEnqueueCopyImageToBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
     struct pass pass;
     struct object *first;
     word target;
@@ -789,7 +789,7 @@ static word EnqueueCopyImageToBuffer(word a0, word a1, word a2, word a3, word a4
     return through_core(STAGE_BEFORE, 54, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE);
 }
 
-static word EnqueueCopyBufferToImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+static word clEnqueueCopyBufferToImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
     struct pass pass;
     struct object *first;
     word target;
@@ -818,7 +818,7 @@ static word EnqueueCopyBufferToImage(word a0, word a1, word a2, word a3, word a4
     return through_core(STAGE_BEFORE, 55, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE);
 }
 
-static word EnqueueMapBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+static word clEnqueueMapBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
     int32_t status = 0;
     if (!a9) a9 = (word)&status;
     struct pass pass;
@@ -849,7 +849,7 @@ static word EnqueueMapBuffer(word a0, word a1, word a2, word a3, word a4, word a
     return through_core(STAGE_BEFORE, 56, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE);
 }
 
-static word EnqueueMapImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+static word clEnqueueMapImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
     int32_t status = 0;
     if (!a11) a11 = (word)&status;
     struct pass pass;
@@ -880,11 +880,11 @@ static word EnqueueMapImage(word a0, word a1, word a2, word a3, word a4, word a5
     return through_core(STAGE_BEFORE, 57, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE);
 }
 
-static word EnqueueUnmapMemObject(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clEnqueueUnmapMemObject(word a0, word a1, word a2, word a3, word a4, word a5) {
     return through_core(STAGE_BEFORE, 58, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word EnqueueNDRangeKernel(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+static word clEnqueueNDRangeKernel(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
     struct pass pass;
     struct object *first;
     word target;
@@ -910,7 +910,7 @@ static word EnqueueNDRangeKernel(word a0, word a1, word a2, word a3, word a4, wo
     return through_core(STAGE_BEFORE, 59, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE);
 }
 
-static word EnqueueTask(word a0, word a1, word a2, word a3, word a4) {
+static word clEnqueueTask(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -936,11 +936,11 @@ static word EnqueueTask(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 60, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word EnqueueNativeKernel(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+static word clEnqueueNativeKernel(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
     return through_core(STAGE_BEFORE, 61, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE);
 }
 
-static word EnqueueMarker(word a0, word a1) {
+static word clEnqueueMarker(word a0, word a1) {
     struct pass pass;
     struct object *first;
     word target;
@@ -960,7 +960,7 @@ static word EnqueueMarker(word a0, word a1) {
     return through_core(STAGE_BEFORE, 62, (word[]){a0, a1}, SITE);
 }
 
-static word EnqueueWaitForEvents(word a0, word a1, word a2) {
+static word clEnqueueWaitForEvents(word a0, word a1, word a2) {
     struct pass pass;
     struct object *first;
     word target;
@@ -982,7 +982,7 @@ static word EnqueueWaitForEvents(word a0, word a1, word a2) {
     return through_core(STAGE_BEFORE, 63, (word[]){a0, a1, a2}, SITE);
 }
 
-static word EnqueueBarrier(word a0) {
+static word clEnqueueBarrier(word a0) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1001,11 +1001,11 @@ static word EnqueueBarrier(word a0) {
     return through_core(STAGE_BEFORE, 64, (word[]){a0}, SITE);
 }
 
-static word GetExtensionFunctionAddress(word a0) {
+static word clGetExtensionFunctionAddress(word a0) {
     return through_core(STAGE_BEFORE, 65, (word[]){a0}, SITE);
 }
 
-static word CreateFromGLBuffer(word a0, word a1, word a2, word a3) {
+static word clCreateFromGLBuffer(word a0, word a1, word a2, word a3) {
     int32_t status = 0;
     if (!a3) a3 = (word)&status;
     struct pass pass;
@@ -1025,7 +1025,7 @@ static word CreateFromGLBuffer(word a0, word a1, word a2, word a3) {
     return through_core(STAGE_BEFORE, 66, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word CreateFromGLTexture2D(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clCreateFromGLTexture2D(word a0, word a1, word a2, word a3, word a4, word a5) {
     int32_t status = 0;
     if (!a5) a5 = (word)&status;
     struct pass pass;
@@ -1045,7 +1045,7 @@ static word CreateFromGLTexture2D(word a0, word a1, word a2, word a3, word a4, w
     return through_core(STAGE_BEFORE, 67, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word CreateFromGLTexture3D(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clCreateFromGLTexture3D(word a0, word a1, word a2, word a3, word a4, word a5) {
     int32_t status = 0;
     if (!a5) a5 = (word)&status;
     struct pass pass;
@@ -1065,7 +1065,7 @@ static word CreateFromGLTexture3D(word a0, word a1, word a2, word a3, word a4, w
     return through_core(STAGE_BEFORE, 68, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word CreateFromGLRenderbuffer(word a0, word a1, word a2, word a3) {
+static word clCreateFromGLRenderbuffer(word a0, word a1, word a2, word a3) {
     int32_t status = 0;
     if (!a3) a3 = (word)&status;
     struct pass pass;
@@ -1085,7 +1085,7 @@ static word CreateFromGLRenderbuffer(word a0, word a1, word a2, word a3) {
     return through_core(STAGE_BEFORE, 69, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word GetGLObjectInfo(word a0, word a1, word a2) {
+static word clGetGLObjectInfo(word a0, word a1, word a2) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1102,7 +1102,7 @@ static word GetGLObjectInfo(word a0, word a1, word a2) {
     return through_core(STAGE_BEFORE, 70, (word[]){a0, a1, a2}, SITE);
 }
 
-static word GetGLTextureInfo(word a0, word a1, word a2, word a3, word a4) {
+static word clGetGLTextureInfo(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1119,7 +1119,7 @@ static word GetGLTextureInfo(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 71, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word EnqueueAcquireGLObjects(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clEnqueueAcquireGLObjects(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1145,7 +1145,7 @@ static word EnqueueAcquireGLObjects(word a0, word a1, word a2, word a3, word a4,
     return through_core(STAGE_BEFORE, 72, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word EnqueueReleaseGLObjects(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clEnqueueReleaseGLObjects(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1171,15 +1171,15 @@ static word EnqueueReleaseGLObjects(word a0, word a1, word a2, word a3, word a4,
     return through_core(STAGE_BEFORE, 73, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word GetGLContextInfoKHR(word a0, word a1, word a2, word a3, word a4) {
+static word clGetGLContextInfoKHR(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 74, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word GetDeviceIDsFromD3D10KHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+static word clGetDeviceIDsFromD3D10KHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
     return through_core(STAGE_BEFORE, 75, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE);
 }
 
-static word CreateFromD3D10BufferKHR(word a0, word a1, word a2, word a3) {
+static word clCreateFromD3D10BufferKHR(word a0, word a1, word a2, word a3) {
     int32_t status = 0;
     if (!a3) a3 = (word)&status;
     struct pass pass;
@@ -1199,7 +1199,7 @@ static word CreateFromD3D10BufferKHR(word a0, word a1, word a2, word a3) {
     return through_core(STAGE_BEFORE, 76, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word CreateFromD3D10Texture2DKHR(word a0, word a1, word a2, word a3, word a4) {
+static word clCreateFromD3D10Texture2DKHR(word a0, word a1, word a2, word a3, word a4) {
     int32_t status = 0;
     if (!a4) a4 = (word)&status;
     struct pass pass;
@@ -1219,7 +1219,7 @@ static word CreateFromD3D10Texture2DKHR(word a0, word a1, word a2, word a3, word
     return through_core(STAGE_BEFORE, 77, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word CreateFromD3D10Texture3DKHR(word a0, word a1, word a2, word a3, word a4) {
+static word clCreateFromD3D10Texture3DKHR(word a0, word a1, word a2, word a3, word a4) {
     int32_t status = 0;
     if (!a4) a4 = (word)&status;
     struct pass pass;
@@ -1239,7 +1239,7 @@ static word CreateFromD3D10Texture3DKHR(word a0, word a1, word a2, word a3, word
     return through_core(STAGE_BEFORE, 78, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word EnqueueAcquireD3D10ObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clEnqueueAcquireD3D10ObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1265,7 +1265,7 @@ static word EnqueueAcquireD3D10ObjectsKHR(word a0, word a1, word a2, word a3, wo
     return through_core(STAGE_BEFORE, 79, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word EnqueueReleaseD3D10ObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clEnqueueReleaseD3D10ObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1291,11 +1291,11 @@ static word EnqueueReleaseD3D10ObjectsKHR(word a0, word a1, word a2, word a3, wo
     return through_core(STAGE_BEFORE, 80, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word SetEventCallback(word a0, word a1, word a2, word a3) {
+static word clSetEventCallback(word a0, word a1, word a2, word a3) {
     return through_core(STAGE_BEFORE, 81, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word CreateSubBuffer(word a0, word a1, word a2, word a3, word a4) {
+static word clCreateSubBuffer(word a0, word a1, word a2, word a3, word a4) {
     int32_t status = 0;
     if (!a4) a4 = (word)&status;
     struct pass pass;
@@ -1315,11 +1315,11 @@ static word CreateSubBuffer(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 82, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word SetMemObjectDestructorCallback(word a0, word a1, word a2) {
+static word clSetMemObjectDestructorCallback(word a0, word a1, word a2) {
     return through_core(STAGE_BEFORE, 83, (word[]){a0, a1, a2}, SITE);
 }
 
-static word CreateUserEvent(word a0, word a1) {
+static word clCreateUserEvent(word a0, word a1) {
     int32_t status = 0;
     if (!a1) a1 = (word)&status;
     struct pass pass;
@@ -1339,7 +1339,7 @@ static word CreateUserEvent(word a0, word a1) {
     return through_core(STAGE_BEFORE, 84, (word[]){a0, a1}, SITE);
 }
 
-static word SetUserEventStatus(word a0, word a1) {
+static word clSetUserEventStatus(word a0, word a1) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1356,7 +1356,7 @@ static word SetUserEventStatus(word a0, word a1) {
     return through_core(STAGE_BEFORE, 85, (word[]){a0, a1}, SITE);
 }
 
-static word EnqueueReadBufferRect(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13) {
+static word clEnqueueReadBufferRect(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1385,7 +1385,7 @@ static word EnqueueReadBufferRect(word a0, word a1, word a2, word a3, word a4, w
     return through_core(STAGE_BEFORE, 86, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13}, SITE);
 }
 
-static word EnqueueWriteBufferRect(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13) {
+static word clEnqueueWriteBufferRect(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1414,7 +1414,7 @@ static word EnqueueWriteBufferRect(word a0, word a1, word a2, word a3, word a4, 
     return through_core(STAGE_BEFORE, 87, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13}, SITE);
 }
 
-static word EnqueueCopyBufferRect(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12) {
+static word clEnqueueCopyBufferRect(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1443,19 +1443,19 @@ static word EnqueueCopyBufferRect(word a0, word a1, word a2, word a3, word a4, w
     return through_core(STAGE_BEFORE, 88, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12}, SITE);
 }
 
-static word CreateSubDevicesEXT(word a0, word a1, word a2, word a3, word a4) {
+static word clCreateSubDevicesEXT(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 89, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word RetainDeviceEXT(word a0) {
+static word clRetainDeviceEXT(word a0) {
     return through_core(STAGE_BEFORE, 90, (word[]){a0}, SITE);
 }
 
-static word ReleaseDeviceEXT(word a0) {
+static word clReleaseDeviceEXT(word a0) {
     return through_core(STAGE_BEFORE, 91, (word[]){a0}, SITE);
 }
 
-static word CreateEventFromGLsyncKHR(word a0, word a1, word a2) {
+static word clCreateEventFromGLsyncKHR(word a0, word a1, word a2) {
     int32_t status = 0;
     if (!a2) a2 = (word)&status;
     struct pass pass;
@@ -1475,41 +1475,41 @@ static word CreateEventFromGLsyncKHR(word a0, word a1, word a2) {
     return through_core(STAGE_BEFORE, 92, (word[]){a0, a1, a2}, SITE);
 }
 
-static word CreateSubDevices(word a0, word a1, word a2, word a3, word a4) {
+static word clCreateSubDevices(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 93, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word RetainDevice(word a0) {
+static word clRetainDevice(word a0) {
     return through_core(STAGE_BEFORE, 94, (word[]){a0}, SITE);
 }
 
-static word ReleaseDevice(word a0) {
+static word clReleaseDevice(word a0) {
     return through_core(STAGE_BEFORE, 95, (word[]){a0}, SITE);
 }
 
-static word CreateImage(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clCreateImage(word a0, word a1, word a2, word a3, word a4, word a5) {
     int32_t status = 0;
     if (!a5) a5 = (word)&status;
     return through_core(STAGE_BEFORE, 96, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word CreateProgramWithBuiltInKernels(word a0, word a1, word a2, word a3, word a4) {
+static word clCreateProgramWithBuiltInKernels(word a0, word a1, word a2, word a3, word a4) {
     int32_t status = 0;
     if (!a4) a4 = (word)&status;
     return through_core(STAGE_BEFORE, 97, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word CompileProgram(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+static word clCompileProgram(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
     return through_core(STAGE_BEFORE, 98, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE);
 }
 
-static word LinkProgram(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+static word clLinkProgram(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
     int32_t status = 0;
     if (!a8) a8 = (word)&status;
     return through_core(STAGE_BEFORE, 99, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE);
 }
 
-static word UnloadPlatformCompiler(word a0) {
+static word clUnloadPlatformCompiler(word a0) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1526,7 +1526,7 @@ static word UnloadPlatformCompiler(word a0) {
     return through_core(STAGE_BEFORE, 100, (word[]){a0}, SITE);
 }
 
-static word GetKernelArgInfo(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clGetKernelArgInfo(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1543,7 +1543,7 @@ static word GetKernelArgInfo(word a0, word a1, word a2, word a3, word a4, word a
     return through_core(STAGE_BEFORE, 101, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word EnqueueFillBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+static word clEnqueueFillBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1569,7 +1569,7 @@ static word EnqueueFillBuffer(word a0, word a1, word a2, word a3, word a4, word 
     return through_core(STAGE_BEFORE, 102, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE);
 }
 
-static word EnqueueFillImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+static word clEnqueueFillImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1595,7 +1595,7 @@ static word EnqueueFillImage(word a0, word a1, word a2, word a3, word a4, word a
     return through_core(STAGE_BEFORE, 103, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE);
 }
 
-static word EnqueueMigrateMemObjects(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+static word clEnqueueMigrateMemObjects(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1621,7 +1621,7 @@ static word EnqueueMigrateMemObjects(word a0, word a1, word a2, word a3, word a4
     return through_core(STAGE_BEFORE, 104, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE);
 }
 
-static word EnqueueMarkerWithWaitList(word a0, word a1, word a2, word a3) {
+static word clEnqueueMarkerWithWaitList(word a0, word a1, word a2, word a3) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1644,7 +1644,7 @@ static word EnqueueMarkerWithWaitList(word a0, word a1, word a2, word a3) {
     return through_core(STAGE_BEFORE, 105, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word EnqueueBarrierWithWaitList(word a0, word a1, word a2, word a3) {
+static word clEnqueueBarrierWithWaitList(word a0, word a1, word a2, word a3) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1667,11 +1667,11 @@ static word EnqueueBarrierWithWaitList(word a0, word a1, word a2, word a3) {
     return through_core(STAGE_BEFORE, 106, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word GetExtensionFunctionAddressForPlatform(word a0, word a1) {
+static word clGetExtensionFunctionAddressForPlatform(word a0, word a1) {
     return through_core(STAGE_BEFORE, 107, (word[]){a0, a1}, SITE);
 }
 
-static word CreateFromGLTexture(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clCreateFromGLTexture(word a0, word a1, word a2, word a3, word a4, word a5) {
     int32_t status = 0;
     if (!a5) a5 = (word)&status;
     struct pass pass;
@@ -1691,11 +1691,11 @@ static word CreateFromGLTexture(word a0, word a1, word a2, word a3, word a4, wor
     return through_core(STAGE_BEFORE, 108, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word GetDeviceIDsFromD3D11KHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+static word clGetDeviceIDsFromD3D11KHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
     return through_core(STAGE_BEFORE, 109, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE);
 }
 
-static word CreateFromD3D11BufferKHR(word a0, word a1, word a2, word a3) {
+static word clCreateFromD3D11BufferKHR(word a0, word a1, word a2, word a3) {
     int32_t status = 0;
     if (!a3) a3 = (word)&status;
     struct pass pass;
@@ -1715,7 +1715,7 @@ static word CreateFromD3D11BufferKHR(word a0, word a1, word a2, word a3) {
     return through_core(STAGE_BEFORE, 110, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word CreateFromD3D11Texture2DKHR(word a0, word a1, word a2, word a3, word a4) {
+static word clCreateFromD3D11Texture2DKHR(word a0, word a1, word a2, word a3, word a4) {
     int32_t status = 0;
     if (!a4) a4 = (word)&status;
     struct pass pass;
@@ -1735,7 +1735,7 @@ static word CreateFromD3D11Texture2DKHR(word a0, word a1, word a2, word a3, word
     return through_core(STAGE_BEFORE, 111, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word CreateFromD3D11Texture3DKHR(word a0, word a1, word a2, word a3, word a4) {
+static word clCreateFromD3D11Texture3DKHR(word a0, word a1, word a2, word a3, word a4) {
     int32_t status = 0;
     if (!a4) a4 = (word)&status;
     struct pass pass;
@@ -1755,7 +1755,7 @@ static word CreateFromD3D11Texture3DKHR(word a0, word a1, word a2, word a3, word
     return through_core(STAGE_BEFORE, 112, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word CreateFromDX9MediaSurfaceKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clCreateFromDX9MediaSurfaceKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
     int32_t status = 0;
     if (!a5) a5 = (word)&status;
     struct pass pass;
@@ -1775,7 +1775,7 @@ static word CreateFromDX9MediaSurfaceKHR(word a0, word a1, word a2, word a3, wor
     return through_core(STAGE_BEFORE, 113, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word EnqueueAcquireD3D11ObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clEnqueueAcquireD3D11ObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1801,7 +1801,7 @@ static word EnqueueAcquireD3D11ObjectsKHR(word a0, word a1, word a2, word a3, wo
     return through_core(STAGE_BEFORE, 114, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word EnqueueReleaseD3D11ObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clEnqueueReleaseD3D11ObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1827,11 +1827,11 @@ static word EnqueueReleaseD3D11ObjectsKHR(word a0, word a1, word a2, word a3, wo
     return through_core(STAGE_BEFORE, 115, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word GetDeviceIDsFromDX9MediaAdapterKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+static word clGetDeviceIDsFromDX9MediaAdapterKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
     return through_core(STAGE_BEFORE, 116, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE);
 }
 
-static word EnqueueAcquireDX9MediaSurfacesKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clEnqueueAcquireDX9MediaSurfacesKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1857,7 +1857,7 @@ static word EnqueueAcquireDX9MediaSurfacesKHR(word a0, word a1, word a2, word a3
     return through_core(STAGE_BEFORE, 117, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word EnqueueReleaseDX9MediaSurfacesKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clEnqueueReleaseDX9MediaSurfacesKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1883,7 +1883,7 @@ static word EnqueueReleaseDX9MediaSurfacesKHR(word a0, word a1, word a2, word a3
     return through_core(STAGE_BEFORE, 118, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word CreateFromEGLImageKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clCreateFromEGLImageKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
     int32_t status = 0;
     if (!a5) a5 = (word)&status;
     struct pass pass;
@@ -1903,7 +1903,7 @@ static word CreateFromEGLImageKHR(word a0, word a1, word a2, word a3, word a4, w
     return through_core(STAGE_BEFORE, 119, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word EnqueueAcquireEGLObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clEnqueueAcquireEGLObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1929,7 +1929,7 @@ static word EnqueueAcquireEGLObjectsKHR(word a0, word a1, word a2, word a3, word
     return through_core(STAGE_BEFORE, 120, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word EnqueueReleaseEGLObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clEnqueueReleaseEGLObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -1955,7 +1955,7 @@ static word EnqueueReleaseEGLObjectsKHR(word a0, word a1, word a2, word a3, word
     return through_core(STAGE_BEFORE, 121, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word CreateEventFromEGLSyncKHR(word a0, word a1, word a2, word a3) {
+static word clCreateEventFromEGLSyncKHR(word a0, word a1, word a2, word a3) {
     int32_t status = 0;
     if (!a3) a3 = (word)&status;
     struct pass pass;
@@ -1975,13 +1975,13 @@ static word CreateEventFromEGLSyncKHR(word a0, word a1, word a2, word a3) {
     return through_core(STAGE_BEFORE, 122, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word CreateCommandQueueWithProperties(word a0, word a1, word a2, word a3) {
+static word clCreateCommandQueueWithProperties(word a0, word a1, word a2, word a3) {
     int32_t status = 0;
     if (!a3) a3 = (word)&status;
     return through_core(STAGE_BEFORE, 123, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word CreatePipe(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clCreatePipe(word a0, word a1, word a2, word a3, word a4, word a5) {
     int32_t status = 0;
     if (!a5) a5 = (word)&status;
     struct pass pass;
@@ -2001,7 +2001,7 @@ static word CreatePipe(word a0, word a1, word a2, word a3, word a4, word a5) {
     return through_core(STAGE_BEFORE, 124, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word GetPipeInfo(word a0, word a1, word a2, word a3, word a4) {
+static word clGetPipeInfo(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2018,7 +2018,7 @@ static word GetPipeInfo(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 125, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word SVMAlloc(word a0, word a1, word a2, word a3) {
+static word clSVMAlloc(word a0, word a1, word a2, word a3) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2036,15 +2036,15 @@ static word SVMAlloc(word a0, word a1, word a2, word a3) {
     return through_core(STAGE_BEFORE, 126, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word SVMFree(word a0, word a1) {
+static word clSVMFree(word a0, word a1) {
     return through_core(STAGE_BEFORE, 127, (word[]){a0, a1}, SITE);
 }
 
-static word EnqueueSVMFree(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+static word clEnqueueSVMFree(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
     return through_core(STAGE_BEFORE, 128, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE);
 }
 
-static word EnqueueSVMMemcpy(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+static word clEnqueueSVMMemcpy(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2070,7 +2070,7 @@ static word EnqueueSVMMemcpy(word a0, word a1, word a2, word a3, word a4, word a
     return through_core(STAGE_BEFORE, 129, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE);
 }
 
-static word EnqueueSVMMemFill(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+static word clEnqueueSVMMemFill(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2093,7 +2093,7 @@ static word EnqueueSVMMemFill(word a0, word a1, word a2, word a3, word a4, word 
     return through_core(STAGE_BEFORE, 130, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE);
 }
 
-static word EnqueueSVMMap(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+static word clEnqueueSVMMap(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2119,7 +2119,7 @@ static word EnqueueSVMMap(word a0, word a1, word a2, word a3, word a4, word a5, 
     return through_core(STAGE_BEFORE, 131, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE);
 }
 
-static word EnqueueSVMUnmap(word a0, word a1, word a2, word a3, word a4) {
+static word clEnqueueSVMUnmap(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2142,7 +2142,7 @@ static word EnqueueSVMUnmap(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 132, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word CreateSamplerWithProperties(word a0, word a1, word a2) {
+static word clCreateSamplerWithProperties(word a0, word a1, word a2) {
     int32_t status = 0;
     if (!a2) a2 = (word)&status;
     struct pass pass;
@@ -2162,11 +2162,11 @@ static word CreateSamplerWithProperties(word a0, word a1, word a2) {
     return through_core(STAGE_BEFORE, 133, (word[]){a0, a1, a2}, SITE);
 }
 
-static word SetKernelArgSVMPointer(word a0, word a1, word a2) {
+static word clSetKernelArgSVMPointer(word a0, word a1, word a2) {
     return through_core(STAGE_BEFORE, 134, (word[]){a0, a1, a2}, SITE);
 }
 
-static word SetKernelExecInfo(word a0, word a1, word a2, word a3) {
+static word clSetKernelExecInfo(word a0, word a1, word a2, word a3) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2183,7 +2183,7 @@ static word SetKernelExecInfo(word a0, word a1, word a2, word a3) {
     return through_core(STAGE_BEFORE, 135, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word GetKernelSubGroupInfoKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+static word clGetKernelSubGroupInfoKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2203,7 +2203,7 @@ static word GetKernelSubGroupInfoKHR(word a0, word a1, word a2, word a3, word a4
     return through_core(STAGE_BEFORE, 136, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE);
 }
 
-static word CloneKernel(word a0, word a1) {
+static word clCloneKernel(word a0, word a1) {
     int32_t status = 0;
     if (!a1) a1 = (word)&status;
     struct pass pass;
@@ -2223,13 +2223,13 @@ static word CloneKernel(word a0, word a1) {
     return through_core(STAGE_BEFORE, 137, (word[]){a0, a1}, SITE);
 }
 
-static word CreateProgramWithIL(word a0, word a1, word a2, word a3) {
+static word clCreateProgramWithIL(word a0, word a1, word a2, word a3) {
     int32_t status = 0;
     if (!a3) a3 = (word)&status;
     return through_core(STAGE_BEFORE, 138, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word EnqueueSVMMigrateMem(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+static word clEnqueueSVMMigrateMem(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2252,7 +2252,7 @@ static word EnqueueSVMMigrateMem(word a0, word a1, word a2, word a3, word a4, wo
     return through_core(STAGE_BEFORE, 139, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE);
 }
 
-static word GetDeviceAndHostTimer(word a0, word a1, word a2) {
+static word clGetDeviceAndHostTimer(word a0, word a1, word a2) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2269,7 +2269,7 @@ static word GetDeviceAndHostTimer(word a0, word a1, word a2) {
     return through_core(STAGE_BEFORE, 140, (word[]){a0, a1, a2}, SITE);
 }
 
-static word GetHostTimer(word a0, word a1) {
+static word clGetHostTimer(word a0, word a1) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2286,7 +2286,7 @@ static word GetHostTimer(word a0, word a1) {
     return through_core(STAGE_BEFORE, 141, (word[]){a0, a1}, SITE);
 }
 
-static word GetKernelSubGroupInfo(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+static word clGetKernelSubGroupInfo(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2306,7 +2306,7 @@ static word GetKernelSubGroupInfo(word a0, word a1, word a2, word a3, word a4, w
     return through_core(STAGE_BEFORE, 142, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE);
 }
 
-static word SetDefaultDeviceCommandQueue(word a0, word a1, word a2) {
+static word clSetDefaultDeviceCommandQueue(word a0, word a1, word a2) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2329,11 +2329,11 @@ static word SetDefaultDeviceCommandQueue(word a0, word a1, word a2) {
     return through_core(STAGE_BEFORE, 143, (word[]){a0, a1, a2}, SITE);
 }
 
-static word SetProgramReleaseCallback(word a0, word a1, word a2) {
+static word clSetProgramReleaseCallback(word a0, word a1, word a2) {
     return through_core(STAGE_BEFORE, 144, (word[]){a0, a1, a2}, SITE);
 }
 
-static word SetProgramSpecializationConstant(word a0, word a1, word a2, word a3) {
+static word clSetProgramSpecializationConstant(word a0, word a1, word a2, word a3) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2350,23 +2350,23 @@ static word SetProgramSpecializationConstant(word a0, word a1, word a2, word a3)
     return through_core(STAGE_BEFORE, 145, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word CreateBufferWithProperties(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clCreateBufferWithProperties(word a0, word a1, word a2, word a3, word a4, word a5) {
     int32_t status = 0;
     if (!a5) a5 = (word)&status;
     return through_core(STAGE_BEFORE, 146, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word CreateImageWithProperties(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+static word clCreateImageWithProperties(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
     int32_t status = 0;
     if (!a6) a6 = (word)&status;
     return through_core(STAGE_BEFORE, 147, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE);
 }
 
-static word SetContextDestructorCallback(word a0, word a1, word a2) {
+static word clSetContextDestructorCallback(word a0, word a1, word a2) {
     return through_core(STAGE_BEFORE, 148, (word[]){a0, a1, a2}, SITE);
 }
 
-static word GetKernelSuggestedLocalWorkSize(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clGetKernelSuggestedLocalWorkSize(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2386,19 +2386,19 @@ static word GetKernelSuggestedLocalWorkSize(word a0, word a1, word a2, word a3, 
     return through_core(STAGE_BEFORE, 149, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word CreateProgramWithILKHR(word a0, word a1, word a2, word a3) {
+static word clCreateProgramWithILKHR(word a0, word a1, word a2, word a3) {
     int32_t status = 0;
     if (!a3) a3 = (word)&status;
     return through_core(STAGE_BEFORE, 150, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word CreateCommandQueueWithPropertiesKHR(word a0, word a1, word a2, word a3) {
+static word clCreateCommandQueueWithPropertiesKHR(word a0, word a1, word a2, word a3) {
     int32_t status = 0;
     if (!a3) a3 = (word)&status;
     return through_core(STAGE_BEFORE, 151, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word TerminateContextKHR(word a0) {
+static word clTerminateContextKHR(word a0) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2415,7 +2415,7 @@ static word TerminateContextKHR(word a0) {
     return through_core(STAGE_BEFORE, 152, (word[]){a0}, SITE);
 }
 
-static word GetKernelSuggestedLocalWorkSizeKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clGetKernelSuggestedLocalWorkSizeKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2435,13 +2435,13 @@ static word GetKernelSuggestedLocalWorkSizeKHR(word a0, word a1, word a2, word a
     return through_core(STAGE_BEFORE, 153, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word CreateSemaphoreWithPropertiesKHR(word a0, word a1, word a2) {
+static word clCreateSemaphoreWithPropertiesKHR(word a0, word a1, word a2) {
     int32_t status = 0;
     if (!a2) a2 = (word)&status;
     return through_core(STAGE_BEFORE, 154, (word[]){a0, a1, a2}, SITE);
 }
 
-static word EnqueueWaitSemaphoresKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+static word clEnqueueWaitSemaphoresKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2467,7 +2467,7 @@ static word EnqueueWaitSemaphoresKHR(word a0, word a1, word a2, word a3, word a4
     return through_core(STAGE_BEFORE, 155, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE);
 }
 
-static word EnqueueSignalSemaphoresKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+static word clEnqueueSignalSemaphoresKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2493,7 +2493,7 @@ static word EnqueueSignalSemaphoresKHR(word a0, word a1, word a2, word a3, word 
     return through_core(STAGE_BEFORE, 156, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE);
 }
 
-static word GetSemaphoreInfoKHR(word a0, word a1, word a2, word a3, word a4) {
+static word clGetSemaphoreInfoKHR(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2510,15 +2510,15 @@ static word GetSemaphoreInfoKHR(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 157, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word RetainSemaphoreKHR(word a0) {
+static word clRetainSemaphoreKHR(word a0) {
     return through_core(STAGE_BEFORE, 158, (word[]){a0}, SITE);
 }
 
-static word ReleaseSemaphoreKHR(word a0) {
+static word clReleaseSemaphoreKHR(word a0) {
     return through_core(STAGE_BEFORE, 159, (word[]){a0}, SITE);
 }
 
-static word GetSemaphoreHandleForTypeKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clGetSemaphoreHandleForTypeKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2538,7 +2538,7 @@ static word GetSemaphoreHandleForTypeKHR(word a0, word a1, word a2, word a3, wor
     return through_core(STAGE_BEFORE, 160, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word ReImportSemaphoreSyncFdKHR(word a0, word a1, word a2) {
+static word clReImportSemaphoreSyncFdKHR(word a0, word a1, word a2) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2555,7 +2555,7 @@ static word ReImportSemaphoreSyncFdKHR(word a0, word a1, word a2) {
     return through_core(STAGE_BEFORE, 161, (word[]){a0, a1, a2}, SITE);
 }
 
-static word EnqueueAcquireExternalMemObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clEnqueueAcquireExternalMemObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2581,7 +2581,7 @@ static word EnqueueAcquireExternalMemObjectsKHR(word a0, word a1, word a2, word 
     return through_core(STAGE_BEFORE, 162, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word EnqueueReleaseExternalMemObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clEnqueueReleaseExternalMemObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2607,7 +2607,7 @@ static word EnqueueReleaseExternalMemObjectsKHR(word a0, word a1, word a2, word 
     return through_core(STAGE_BEFORE, 163, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word CreateCommandBufferKHR(word a0, word a1, word a2, word a3) {
+static word clCreateCommandBufferKHR(word a0, word a1, word a2, word a3) {
     int32_t status = 0;
     if (!a3) a3 = (word)&status;
     struct pass pass;
@@ -2629,7 +2629,7 @@ static word CreateCommandBufferKHR(word a0, word a1, word a2, word a3) {
     return through_core(STAGE_BEFORE, 164, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word FinalizeCommandBufferKHR(word a0) {
+static word clFinalizeCommandBufferKHR(word a0) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2646,19 +2646,19 @@ static word FinalizeCommandBufferKHR(word a0) {
     return through_core(STAGE_BEFORE, 165, (word[]){a0}, SITE);
 }
 
-static word RetainCommandBufferKHR(word a0) {
+static word clRetainCommandBufferKHR(word a0) {
     return through_core(STAGE_BEFORE, 166, (word[]){a0}, SITE);
 }
 
-static word ReleaseCommandBufferKHR(word a0) {
+static word clReleaseCommandBufferKHR(word a0) {
     return through_core(STAGE_BEFORE, 167, (word[]){a0}, SITE);
 }
 
-static word EnqueueCommandBufferKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clEnqueueCommandBufferKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
     return through_core(STAGE_BEFORE, 168, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word GetCommandBufferInfoKHR(word a0, word a1, word a2, word a3, word a4) {
+static word clGetCommandBufferInfoKHR(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2675,105 +2675,105 @@ static word GetCommandBufferInfoKHR(word a0, word a1, word a2, word a3, word a4)
     return through_core(STAGE_BEFORE, 169, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word CommandBarrierWithWaitListKHROld(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clCommandBarrierWithWaitListKHROld(word a0, word a1, word a2, word a3, word a4, word a5) {
     return through_core(STAGE_BEFORE, 170, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word CommandBarrierWithWaitListKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+static word clCommandBarrierWithWaitListKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
     return through_core(STAGE_BEFORE, 171, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE);
 }
 
-static word CommandCopyBufferKHROld(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
+static word clCommandCopyBufferKHROld(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
     return through_core(STAGE_BEFORE, 172, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE);
 }
 
-static word CommandCopyBufferKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+static word clCommandCopyBufferKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
     return through_core(STAGE_BEFORE, 173, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE);
 }
 
-static word CommandCopyBufferRectKHROld(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13, word a14) {
+static word clCommandCopyBufferRectKHROld(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13, word a14) {
     return through_core(STAGE_BEFORE, 174, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14}, SITE);
 }
 
-static word CommandCopyBufferRectKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13, word a14, word a15) {
+static word clCommandCopyBufferRectKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13, word a14, word a15) {
     return through_core(STAGE_BEFORE, 175, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15}, SITE);
 }
 
-static word CommandCopyBufferToImageKHROld(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
+static word clCommandCopyBufferToImageKHROld(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
     return through_core(STAGE_BEFORE, 176, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE);
 }
 
-static word CommandCopyBufferToImageKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+static word clCommandCopyBufferToImageKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
     return through_core(STAGE_BEFORE, 177, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE);
 }
 
-static word CommandCopyImageKHROld(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
+static word clCommandCopyImageKHROld(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
     return through_core(STAGE_BEFORE, 178, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE);
 }
 
-static word CommandCopyImageKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+static word clCommandCopyImageKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
     return through_core(STAGE_BEFORE, 179, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE);
 }
 
-static word CommandCopyImageToBufferKHROld(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
+static word clCommandCopyImageToBufferKHROld(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
     return through_core(STAGE_BEFORE, 180, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE);
 }
 
-static word CommandCopyImageToBufferKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+static word clCommandCopyImageToBufferKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
     return through_core(STAGE_BEFORE, 181, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE);
 }
 
-static word CommandFillBufferKHROld(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
+static word clCommandFillBufferKHROld(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
     return through_core(STAGE_BEFORE, 182, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE);
 }
 
-static word CommandFillBufferKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+static word clCommandFillBufferKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
     return through_core(STAGE_BEFORE, 183, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE);
 }
 
-static word CommandFillImageKHROld(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+static word clCommandFillImageKHROld(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
     return through_core(STAGE_BEFORE, 184, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE);
 }
 
-static word CommandFillImageKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
+static word clCommandFillImageKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
     return through_core(STAGE_BEFORE, 185, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE);
 }
 
-static word CommandSVMMemcpyKHROld(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+static word clCommandSVMMemcpyKHROld(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
     return through_core(STAGE_BEFORE, 186, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE);
 }
 
-static word CommandSVMMemcpyKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+static word clCommandSVMMemcpyKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
     return through_core(STAGE_BEFORE, 187, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE);
 }
 
-static word CommandSVMMemFillKHROld(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+static word clCommandSVMMemFillKHROld(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
     return through_core(STAGE_BEFORE, 188, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE);
 }
 
-static word CommandSVMMemFillKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
+static word clCommandSVMMemFillKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
     return through_core(STAGE_BEFORE, 189, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE);
 }
 
-static word CommandNDRangeKernelKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+static word clCommandNDRangeKernelKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
     return through_core(STAGE_BEFORE, 190, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE);
 }
 
-static word RemapCommandBufferKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+static word clRemapCommandBufferKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
     int32_t status = 0;
     if (!a7) a7 = (word)&status;
     return through_core(STAGE_BEFORE, 191, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE);
 }
 
-static word UpdateMutableCommandsKHROld(word a0, word a1) {
+static word clUpdateMutableCommandsKHROld(word a0, word a1) {
     return through_core(STAGE_BEFORE, 192, (word[]){a0, a1}, SITE);
 }
 
-static word UpdateMutableCommandsKHR(word a0, word a1, word a2, word a3) {
+static word clUpdateMutableCommandsKHR(word a0, word a1, word a2, word a3) {
     return through_core(STAGE_BEFORE, 193, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word GetMutableCommandInfoKHR(word a0, word a1, word a2, word a3, word a4) {
+static word clGetMutableCommandInfoKHR(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2790,7 +2790,7 @@ static word GetMutableCommandInfoKHR(word a0, word a1, word a2, word a3, word a4
     return through_core(STAGE_BEFORE, 194, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word EnqueueMigrateMemObjectEXT(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+static word clEnqueueMigrateMemObjectEXT(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2816,7 +2816,7 @@ static word EnqueueMigrateMemObjectEXT(word a0, word a1, word a2, word a3, word 
     return through_core(STAGE_BEFORE, 195, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE);
 }
 
-static word SetKernelArgDevicePointerEXT(word a0, word a1, word a2) {
+static word clSetKernelArgDevicePointerEXT(word a0, word a1, word a2) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2834,11 +2834,11 @@ static word SetKernelArgDevicePointerEXT(word a0, word a1, word a2) {
     return through_core(STAGE_BEFORE, 196, (word[]){a0, a1, a2}, SITE);
 }
 
-static word GetImageRequirementsInfoEXT(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+static word clGetImageRequirementsInfoEXT(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
     return through_core(STAGE_BEFORE, 197, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE);
 }
 
-static word HostMemAllocINTEL(word a0, word a1, word a2, word a3, word a4) {
+static word clHostMemAllocINTEL(word a0, word a1, word a2, word a3, word a4) {
     int32_t status = 0;
     if (!a4) a4 = (word)&status;
     struct pass pass;
@@ -2858,27 +2858,27 @@ static word HostMemAllocINTEL(word a0, word a1, word a2, word a3, word a4) {
     return through_core(STAGE_BEFORE, 198, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word DeviceMemAllocINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clDeviceMemAllocINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
     int32_t status = 0;
     if (!a5) a5 = (word)&status;
     return through_core(STAGE_BEFORE, 199, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word SharedMemAllocINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clSharedMemAllocINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
     int32_t status = 0;
     if (!a5) a5 = (word)&status;
     return through_core(STAGE_BEFORE, 200, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word MemFreeINTEL(word a0, word a1) {
+static word clMemFreeINTEL(word a0, word a1) {
     return through_core(STAGE_BEFORE, 201, (word[]){a0, a1}, SITE);
 }
 
-static word MemBlockingFreeINTEL(word a0, word a1) {
+static word clMemBlockingFreeINTEL(word a0, word a1) {
     return through_core(STAGE_BEFORE, 202, (word[]){a0, a1}, SITE);
 }
 
-static word GetMemAllocInfoINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clGetMemAllocInfoINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2895,11 +2895,11 @@ static word GetMemAllocInfoINTEL(word a0, word a1, word a2, word a3, word a4, wo
     return through_core(STAGE_BEFORE, 203, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word SetKernelArgMemPointerINTEL(word a0, word a1, word a2) {
+static word clSetKernelArgMemPointerINTEL(word a0, word a1, word a2) {
     return through_core(STAGE_BEFORE, 204, (word[]){a0, a1, a2}, SITE);
 }
 
-static word EnqueueMemFillINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+static word clEnqueueMemFillINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2922,7 +2922,7 @@ static word EnqueueMemFillINTEL(word a0, word a1, word a2, word a3, word a4, wor
     return through_core(STAGE_BEFORE, 205, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE);
 }
 
-static word EnqueueMemcpyINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+static word clEnqueueMemcpyINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2948,7 +2948,7 @@ static word EnqueueMemcpyINTEL(word a0, word a1, word a2, word a3, word a4, word
     return through_core(STAGE_BEFORE, 206, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE);
 }
 
-static word EnqueueMemAdviseINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+static word clEnqueueMemAdviseINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2971,7 +2971,7 @@ static word EnqueueMemAdviseINTEL(word a0, word a1, word a2, word a3, word a4, w
     return through_core(STAGE_BEFORE, 207, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE);
 }
 
-static word EnqueueMigrateMemINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+static word clEnqueueMigrateMemINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
     struct pass pass;
     struct object *first;
     word target;
@@ -2994,7 +2994,7 @@ static word EnqueueMigrateMemINTEL(word a0, word a1, word a2, word a3, word a4, 
     return through_core(STAGE_BEFORE, 208, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE);
 }
 
-static word EnqueueMemsetINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+static word clEnqueueMemsetINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
     struct pass pass;
     struct object *first;
     word target;
@@ -3017,13 +3017,13 @@ static word EnqueueMemsetINTEL(word a0, word a1, word a2, word a3, word a4, word
     return through_core(STAGE_BEFORE, 209, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE);
 }
 
-static word CreateBufferWithPropertiesINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clCreateBufferWithPropertiesINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
     int32_t status = 0;
     if (!a5) a5 = (word)&status;
     return through_core(STAGE_BEFORE, 210, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word EnqueueReadHostPipeINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+static word clEnqueueReadHostPipeINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
     struct pass pass;
     struct object *first;
     word target;
@@ -3052,7 +3052,7 @@ static word EnqueueReadHostPipeINTEL(word a0, word a1, word a2, word a3, word a4
     return through_core(STAGE_BEFORE, 211, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE);
 }
 
-static word EnqueueWriteHostPipeINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+static word clEnqueueWriteHostPipeINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
     struct pass pass;
     struct object *first;
     word target;
@@ -3081,7 +3081,7 @@ static word EnqueueWriteHostPipeINTEL(word a0, word a1, word a2, word a3, word a
     return through_core(STAGE_BEFORE, 212, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE);
 }
 
-static word GetDeviceFunctionPointerINTEL(word a0, word a1, word a2, word a3) {
+static word clGetDeviceFunctionPointerINTEL(word a0, word a1, word a2, word a3) {
     struct pass pass;
     struct object *first;
     word target;
@@ -3101,7 +3101,7 @@ static word GetDeviceFunctionPointerINTEL(word a0, word a1, word a2, word a3) {
     return through_core(STAGE_BEFORE, 213, (word[]){a0, a1, a2, a3}, SITE);
 }
 
-static word GetDeviceGlobalVariablePointerINTEL(word a0, word a1, word a2, word a3, word a4) {
+static word clGetDeviceGlobalVariablePointerINTEL(word a0, word a1, word a2, word a3, word a4) {
     struct pass pass;
     struct object *first;
     word target;
@@ -3121,7 +3121,7 @@ static word GetDeviceGlobalVariablePointerINTEL(word a0, word a1, word a2, word 
     return through_core(STAGE_BEFORE, 214, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word EnqueueReadGlobalVariableINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+static word clEnqueueReadGlobalVariableINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
     struct pass pass;
     struct object *first;
     word target;
@@ -3150,7 +3150,7 @@ static word EnqueueReadGlobalVariableINTEL(word a0, word a1, word a2, word a3, w
     return through_core(STAGE_BEFORE, 215, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE);
 }
 
-static word EnqueueWriteGlobalVariableINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+static word clEnqueueWriteGlobalVariableINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
     struct pass pass;
     struct object *first;
     word target;
@@ -3179,7 +3179,7 @@ static word EnqueueWriteGlobalVariableINTEL(word a0, word a1, word a2, word a3, 
     return through_core(STAGE_BEFORE, 216, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE);
 }
 
-static word GetKernelMaxConcurrentWorkGroupCountINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clGetKernelMaxConcurrentWorkGroupCountINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -3199,11 +3199,11 @@ static word GetKernelMaxConcurrentWorkGroupCountINTEL(word a0, word a1, word a2,
     return through_core(STAGE_BEFORE, 217, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word GetDeviceIDsFromVA_APIMediaAdapterINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+static word clGetDeviceIDsFromVA_APIMediaAdapterINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
     return through_core(STAGE_BEFORE, 218, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE);
 }
 
-static word CreateFromVA_APIMediaSurfaceINTEL(word a0, word a1, word a2, word a3, word a4) {
+static word clCreateFromVA_APIMediaSurfaceINTEL(word a0, word a1, word a2, word a3, word a4) {
     int32_t status = 0;
     if (!a4) a4 = (word)&status;
     struct pass pass;
@@ -3223,7 +3223,7 @@ static word CreateFromVA_APIMediaSurfaceINTEL(word a0, word a1, word a2, word a3
     return through_core(STAGE_BEFORE, 219, (word[]){a0, a1, a2, a3, a4}, SITE);
 }
 
-static word EnqueueAcquireVA_APIMediaSurfacesINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clEnqueueAcquireVA_APIMediaSurfacesINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -3249,7 +3249,7 @@ static word EnqueueAcquireVA_APIMediaSurfacesINTEL(word a0, word a1, word a2, wo
     return through_core(STAGE_BEFORE, 220, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word EnqueueReleaseVA_APIMediaSurfacesINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clEnqueueReleaseVA_APIMediaSurfacesINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -3275,7 +3275,7 @@ static word EnqueueReleaseVA_APIMediaSurfacesINTEL(word a0, word a1, word a2, wo
     return through_core(STAGE_BEFORE, 221, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word GetSupportedGLTextureFormatsINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clGetSupportedGLTextureFormatsINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -3292,7 +3292,7 @@ static word GetSupportedGLTextureFormatsINTEL(word a0, word a1, word a2, word a3
     return through_core(STAGE_BEFORE, 222, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word GetSupportedDX9MediaSurfaceFormatsINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+static word clGetSupportedDX9MediaSurfaceFormatsINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
     struct pass pass;
     struct object *first;
     word target;
@@ -3309,7 +3309,7 @@ static word GetSupportedDX9MediaSurfaceFormatsINTEL(word a0, word a1, word a2, w
     return through_core(STAGE_BEFORE, 223, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE);
 }
 
-static word GetSupportedD3D10TextureFormatsINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clGetSupportedD3D10TextureFormatsINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
     struct pass pass;
     struct object *first;
     word target;
@@ -3326,7 +3326,7 @@ static word GetSupportedD3D10TextureFormatsINTEL(word a0, word a1, word a2, word
     return through_core(STAGE_BEFORE, 224, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word GetSupportedD3D11TextureFormatsINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+static word clGetSupportedD3D11TextureFormatsINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
     struct pass pass;
     struct object *first;
     word target;
@@ -3343,7 +3343,7 @@ static word GetSupportedD3D11TextureFormatsINTEL(word a0, word a1, word a2, word
     return through_core(STAGE_BEFORE, 225, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE);
 }
 
-static word GetSupportedVA_APIMediaSurfaceFormatsINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+static word clGetSupportedVA_APIMediaSurfaceFormatsINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
     struct pass pass;
     struct object *first;
     word target;
@@ -3360,7 +3360,7 @@ static word GetSupportedVA_APIMediaSurfaceFormatsINTEL(word a0, word a1, word a2
     return through_core(STAGE_BEFORE, 226, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE);
 }
 
-static word CreateBufferNV(word a0, word a1, word a2, word a3, word a4, word a5) {
+static word clCreateBufferNV(word a0, word a1, word a2, word a3, word a4, word a5) {
     int32_t status = 0;
     if (!a5) a5 = (word)&status;
     struct pass pass;
@@ -3380,7 +3380,7 @@ static word CreateBufferNV(word a0, word a1, word a2, word a3, word a4, word a5)
     return through_core(STAGE_BEFORE, 227, (word[]){a0, a1, a2, a3, a4, a5}, SITE);
 }
 
-static word SetContentSizeBufferPoCL(word a0, word a1) {
+static word clSetContentSizeBufferPoCL(word a0, word a1) {
     struct pass pass;
     struct object *first;
     word target;
@@ -3400,47 +3400,47 @@ static word SetContentSizeBufferPoCL(word a0, word a1) {
     return through_core(STAGE_BEFORE, 228, (word[]){a0, a1}, SITE);
 }
 
-static word CommandSVMMemcpyPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+static word clCommandSVMMemcpyPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
     return through_core(STAGE_BEFORE, 229, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE);
 }
 
-static word CommandSVMMemcpyRectPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13, word a14) {
+static word clCommandSVMMemcpyRectPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13, word a14) {
     return through_core(STAGE_BEFORE, 230, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14}, SITE);
 }
 
-static word CommandSVMMemfillPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+static word clCommandSVMMemfillPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
     return through_core(STAGE_BEFORE, 231, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE);
 }
 
-static word CommandSVMMemfillRectPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12) {
+static word clCommandSVMMemfillRectPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12) {
     return through_core(STAGE_BEFORE, 232, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12}, SITE);
 }
 
-static word CommandReadBufferPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+static word clCommandReadBufferPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
     return through_core(STAGE_BEFORE, 233, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE);
 }
 
-static word CommandReadBufferRectPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13, word a14) {
+static word clCommandReadBufferRectPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13, word a14) {
     return through_core(STAGE_BEFORE, 234, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14}, SITE);
 }
 
-static word CommandReadImagePOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+static word clCommandReadImagePOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
     return through_core(STAGE_BEFORE, 235, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE);
 }
 
-static word CommandWriteBufferPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+static word clCommandWriteBufferPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
     return through_core(STAGE_BEFORE, 236, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE);
 }
 
-static word CommandWriteBufferRectPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13, word a14) {
+static word clCommandWriteBufferRectPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13, word a14) {
     return through_core(STAGE_BEFORE, 237, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14}, SITE);
 }
 
-static word CommandWriteImagePOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+static word clCommandWriteImagePOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
     return through_core(STAGE_BEFORE, 238, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE);
 }
 
-static word EnqueueSVMMemcpyRectPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13) {
+static word clEnqueueSVMMemcpyRectPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13) {
     struct pass pass;
     struct object *first;
     word target;
@@ -3466,7 +3466,7 @@ static word EnqueueSVMMemcpyRectPOCL(word a0, word a1, word a2, word a3, word a4
     return through_core(STAGE_BEFORE, 239, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13}, SITE);
 }
 
-static word EnqueueSVMMemFillRectPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+static word clEnqueueSVMMemFillRectPOCL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
     struct pass pass;
     struct object *first;
     word target;
@@ -3489,275 +3489,275 @@ static word EnqueueSVMMemFillRectPOCL(word a0, word a1, word a2, word a3, word a
     return through_core(STAGE_BEFORE, 240, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE);
 }
 
-static word CreateProgramWithDefinedBuiltInKernelsEXP(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+static word clCreateProgramWithDefinedBuiltInKernelsEXP(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
     int32_t status = 0;
     if (!a8) a8 = (word)&status;
     return through_core(STAGE_BEFORE, 241, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE);
 }
 
-static word DetachOCLPROXY(void) {
+static word clDetachOCLPROXY(void) {
     return through_core(STAGE_BEFORE, 242, (word[]){0}, SITE);
 }
 
-static word DetachContextOCLPROXY(word a0) {
+static word clDetachContextOCLPROXY(word a0) {
     return through_core(STAGE_BEFORE, 243, (word[]){a0}, SITE);
 }
 
-static word SetObjectLabelOCLPROXY(word a0, word a1) {
+static word clSetObjectLabelOCLPROXY(word a0, word a1) {
     return through_core(STAGE_BEFORE, 244, (word[]){a0, a1}, SITE);
 }
 
-static word GetTeardownPlanOCLPROXY(word a0, word a1, word a2) {
+static word clGetTeardownPlanOCLPROXY(word a0, word a1, word a2) {
     return through_core(STAGE_BEFORE, 245, (word[]){a0, a1, a2}, SITE);
 }
 
 word entries[MAX_FUNCTIONS] = {
-    (word)GetPlatformIDs,
-    (word)GetPlatformInfo,
-    (word)GetDeviceIDs,
-    (word)GetDeviceInfo,
-    (word)CreateContext,
-    (word)CreateContextFromType,
-    (word)RetainContext,
-    (word)ReleaseContext,
-    (word)GetContextInfo,
-    (word)CreateCommandQueue,
-    (word)RetainCommandQueue,
-    (word)ReleaseCommandQueue,
-    (word)GetCommandQueueInfo,
-    (word)SetCommandQueueProperty,
-    (word)CreateBuffer,
-    (word)CreateImage2D,
-    (word)CreateImage3D,
-    (word)RetainMemObject,
-    (word)ReleaseMemObject,
-    (word)GetSupportedImageFormats,
-    (word)GetMemObjectInfo,
-    (word)GetImageInfo,
-    (word)CreateSampler,
-    (word)RetainSampler,
-    (word)ReleaseSampler,
-    (word)GetSamplerInfo,
-    (word)CreateProgramWithSource,
-    (word)CreateProgramWithBinary,
-    (word)RetainProgram,
-    (word)ReleaseProgram,
-    (word)BuildProgram,
-    (word)UnloadCompiler,
-    (word)GetProgramInfo,
-    (word)GetProgramBuildInfo,
-    (word)CreateKernel,
-    (word)CreateKernelsInProgram,
-    (word)RetainKernel,
-    (word)ReleaseKernel,
-    (word)SetKernelArg,
-    (word)GetKernelInfo,
-    (word)GetKernelWorkGroupInfo,
-    (word)WaitForEvents,
-    (word)GetEventInfo,
-    (word)RetainEvent,
-    (word)ReleaseEvent,
-    (word)GetEventProfilingInfo,
-    (word)Flush,
-    (word)Finish,
-    (word)EnqueueReadBuffer,
-    (word)EnqueueWriteBuffer,
-    (word)EnqueueCopyBuffer,
-    (word)EnqueueReadImage,
-    (word)EnqueueWriteImage,
-    (word)EnqueueCopyImage,
-    (word)EnqueueCopyImageToBuffer,
-    (word)EnqueueCopyBufferToImage,
-    (word)EnqueueMapBuffer,
-    (word)EnqueueMapImage,
-    (word)EnqueueUnmapMemObject,
-    (word)EnqueueNDRangeKernel,
-    (word)EnqueueTask,
-    (word)EnqueueNativeKernel,
-    (word)EnqueueMarker,
-    (word)EnqueueWaitForEvents,
-    (word)EnqueueBarrier,
-    (word)GetExtensionFunctionAddress,
-    (word)CreateFromGLBuffer,
-    (word)CreateFromGLTexture2D,
-    (word)CreateFromGLTexture3D,
-    (word)CreateFromGLRenderbuffer,
-    (word)GetGLObjectInfo,
-    (word)GetGLTextureInfo,
-    (word)EnqueueAcquireGLObjects,
-    (word)EnqueueReleaseGLObjects,
-    (word)GetGLContextInfoKHR,
-    (word)GetDeviceIDsFromD3D10KHR,
-    (word)CreateFromD3D10BufferKHR,
-    (word)CreateFromD3D10Texture2DKHR,
-    (word)CreateFromD3D10Texture3DKHR,
-    (word)EnqueueAcquireD3D10ObjectsKHR,
-    (word)EnqueueReleaseD3D10ObjectsKHR,
-    (word)SetEventCallback,
-    (word)CreateSubBuffer,
-    (word)SetMemObjectDestructorCallback,
-    (word)CreateUserEvent,
-    (word)SetUserEventStatus,
-    (word)EnqueueReadBufferRect,
-    (word)EnqueueWriteBufferRect,
-    (word)EnqueueCopyBufferRect,
-    (word)CreateSubDevicesEXT,
-    (word)RetainDeviceEXT,
-    (word)ReleaseDeviceEXT,
-    (word)CreateEventFromGLsyncKHR,
-    (word)CreateSubDevices,
-    (word)RetainDevice,
-    (word)ReleaseDevice,
-    (word)CreateImage,
-    (word)CreateProgramWithBuiltInKernels,
-    (word)CompileProgram,
-    (word)LinkProgram,
-    (word)UnloadPlatformCompiler,
-    (word)GetKernelArgInfo,
-    (word)EnqueueFillBuffer,
-    (word)EnqueueFillImage,
-    (word)EnqueueMigrateMemObjects,
-    (word)EnqueueMarkerWithWaitList,
-    (word)EnqueueBarrierWithWaitList,
-    (word)GetExtensionFunctionAddressForPlatform,
-    (word)CreateFromGLTexture,
-    (word)GetDeviceIDsFromD3D11KHR,
-    (word)CreateFromD3D11BufferKHR,
-    (word)CreateFromD3D11Texture2DKHR,
-    (word)CreateFromD3D11Texture3DKHR,
-    (word)CreateFromDX9MediaSurfaceKHR,
-    (word)EnqueueAcquireD3D11ObjectsKHR,
-    (word)EnqueueReleaseD3D11ObjectsKHR,
-    (word)GetDeviceIDsFromDX9MediaAdapterKHR,
-    (word)EnqueueAcquireDX9MediaSurfacesKHR,
-    (word)EnqueueReleaseDX9MediaSurfacesKHR,
-    (word)CreateFromEGLImageKHR,
-    (word)EnqueueAcquireEGLObjectsKHR,
-    (word)EnqueueReleaseEGLObjectsKHR,
-    (word)CreateEventFromEGLSyncKHR,
-    (word)CreateCommandQueueWithProperties,
-    (word)CreatePipe,
-    (word)GetPipeInfo,
-    (word)SVMAlloc,
-    (word)SVMFree,
-    (word)EnqueueSVMFree,
-    (word)EnqueueSVMMemcpy,
-    (word)EnqueueSVMMemFill,
-    (word)EnqueueSVMMap,
-    (word)EnqueueSVMUnmap,
-    (word)CreateSamplerWithProperties,
-    (word)SetKernelArgSVMPointer,
-    (word)SetKernelExecInfo,
-    (word)GetKernelSubGroupInfoKHR,
-    (word)CloneKernel,
-    (word)CreateProgramWithIL,
-    (word)EnqueueSVMMigrateMem,
-    (word)GetDeviceAndHostTimer,
-    (word)GetHostTimer,
-    (word)GetKernelSubGroupInfo,
-    (word)SetDefaultDeviceCommandQueue,
-    (word)SetProgramReleaseCallback,
-    (word)SetProgramSpecializationConstant,
-    (word)CreateBufferWithProperties,
-    (word)CreateImageWithProperties,
-    (word)SetContextDestructorCallback,
-    (word)GetKernelSuggestedLocalWorkSize,
-    (word)CreateProgramWithILKHR,
-    (word)CreateCommandQueueWithPropertiesKHR,
-    (word)TerminateContextKHR,
-    (word)GetKernelSuggestedLocalWorkSizeKHR,
-    (word)CreateSemaphoreWithPropertiesKHR,
-    (word)EnqueueWaitSemaphoresKHR,
-    (word)EnqueueSignalSemaphoresKHR,
-    (word)GetSemaphoreInfoKHR,
-    (word)RetainSemaphoreKHR,
-    (word)ReleaseSemaphoreKHR,
-    (word)GetSemaphoreHandleForTypeKHR,
-    (word)ReImportSemaphoreSyncFdKHR,
-    (word)EnqueueAcquireExternalMemObjectsKHR,
-    (word)EnqueueReleaseExternalMemObjectsKHR,
-    (word)CreateCommandBufferKHR,
-    (word)FinalizeCommandBufferKHR,
-    (word)RetainCommandBufferKHR,
-    (word)ReleaseCommandBufferKHR,
-    (word)EnqueueCommandBufferKHR,
-    (word)GetCommandBufferInfoKHR,
-    (word)CommandBarrierWithWaitListKHROld,
-    (word)CommandBarrierWithWaitListKHR,
-    (word)CommandCopyBufferKHROld,
-    (word)CommandCopyBufferKHR,
-    (word)CommandCopyBufferRectKHROld,
-    (word)CommandCopyBufferRectKHR,
-    (word)CommandCopyBufferToImageKHROld,
-    (word)CommandCopyBufferToImageKHR,
-    (word)CommandCopyImageKHROld,
-    (word)CommandCopyImageKHR,
-    (word)CommandCopyImageToBufferKHROld,
-    (word)CommandCopyImageToBufferKHR,
-    (word)CommandFillBufferKHROld,
-    (word)CommandFillBufferKHR,
-    (word)CommandFillImageKHROld,
-    (word)CommandFillImageKHR,
-    (word)CommandSVMMemcpyKHROld,
-    (word)CommandSVMMemcpyKHR,
-    (word)CommandSVMMemFillKHROld,
-    (word)CommandSVMMemFillKHR,
-    (word)CommandNDRangeKernelKHR,
-    (word)RemapCommandBufferKHR,
-    (word)UpdateMutableCommandsKHROld,
-    (word)UpdateMutableCommandsKHR,
-    (word)GetMutableCommandInfoKHR,
-    (word)EnqueueMigrateMemObjectEXT,
-    (word)SetKernelArgDevicePointerEXT,
-    (word)GetImageRequirementsInfoEXT,
-    (word)HostMemAllocINTEL,
-    (word)DeviceMemAllocINTEL,
-    (word)SharedMemAllocINTEL,
-    (word)MemFreeINTEL,
-    (word)MemBlockingFreeINTEL,
-    (word)GetMemAllocInfoINTEL,
-    (word)SetKernelArgMemPointerINTEL,
-    (word)EnqueueMemFillINTEL,
-    (word)EnqueueMemcpyINTEL,
-    (word)EnqueueMemAdviseINTEL,
-    (word)EnqueueMigrateMemINTEL,
-    (word)EnqueueMemsetINTEL,
-    (word)CreateBufferWithPropertiesINTEL,
-    (word)EnqueueReadHostPipeINTEL,
-    (word)EnqueueWriteHostPipeINTEL,
-    (word)GetDeviceFunctionPointerINTEL,
-    (word)GetDeviceGlobalVariablePointerINTEL,
-    (word)EnqueueReadGlobalVariableINTEL,
-    (word)EnqueueWriteGlobalVariableINTEL,
-    (word)GetKernelMaxConcurrentWorkGroupCountINTEL,
-    (word)GetDeviceIDsFromVA_APIMediaAdapterINTEL,
-    (word)CreateFromVA_APIMediaSurfaceINTEL,
-    (word)EnqueueAcquireVA_APIMediaSurfacesINTEL,
-    (word)EnqueueReleaseVA_APIMediaSurfacesINTEL,
-    (word)GetSupportedGLTextureFormatsINTEL,
-    (word)GetSupportedDX9MediaSurfaceFormatsINTEL,
-    (word)GetSupportedD3D10TextureFormatsINTEL,
-    (word)GetSupportedD3D11TextureFormatsINTEL,
-    (word)GetSupportedVA_APIMediaSurfaceFormatsINTEL,
-    (word)CreateBufferNV,
-    (word)SetContentSizeBufferPoCL,
-    (word)CommandSVMMemcpyPOCL,
-    (word)CommandSVMMemcpyRectPOCL,
-    (word)CommandSVMMemfillPOCL,
-    (word)CommandSVMMemfillRectPOCL,
-    (word)CommandReadBufferPOCL,
-    (word)CommandReadBufferRectPOCL,
-    (word)CommandReadImagePOCL,
-    (word)CommandWriteBufferPOCL,
-    (word)CommandWriteBufferRectPOCL,
-    (word)CommandWriteImagePOCL,
-    (word)EnqueueSVMMemcpyRectPOCL,
-    (word)EnqueueSVMMemFillRectPOCL,
-    (word)CreateProgramWithDefinedBuiltInKernelsEXP,
-    (word)DetachOCLPROXY,
-    (word)DetachContextOCLPROXY,
-    (word)SetObjectLabelOCLPROXY,
-    (word)GetTeardownPlanOCLPROXY,
+    (word)clGetPlatformIDs,
+    (word)clGetPlatformInfo,
+    (word)clGetDeviceIDs,
+    (word)clGetDeviceInfo,
+    (word)clCreateContext,
+    (word)clCreateContextFromType,
+    (word)clRetainContext,
+    (word)clReleaseContext,
+    (word)clGetContextInfo,
+    (word)clCreateCommandQueue,
+    (word)clRetainCommandQueue,
+    (word)clReleaseCommandQueue,
+    (word)clGetCommandQueueInfo,
+    (word)clSetCommandQueueProperty,
+    (word)clCreateBuffer,
+    (word)clCreateImage2D,
+    (word)clCreateImage3D,
+    (word)clRetainMemObject,
+    (word)clReleaseMemObject,
+    (word)clGetSupportedImageFormats,
+    (word)clGetMemObjectInfo,
+    (word)clGetImageInfo,
+    (word)clCreateSampler,
+    (word)clRetainSampler,
+    (word)clReleaseSampler,
+    (word)clGetSamplerInfo,
+    (word)clCreateProgramWithSource,
+    (word)clCreateProgramWithBinary,
+    (word)clRetainProgram,
+    (word)clReleaseProgram,
+    (word)clBuildProgram,
+    (word)clUnloadCompiler,
+    (word)clGetProgramInfo,
+    (word)clGetProgramBuildInfo,
+    (word)clCreateKernel,
+    (word)clCreateKernelsInProgram,
+    (word)clRetainKernel,
+    (word)clReleaseKernel,
+    (word)clSetKernelArg,
+    (word)clGetKernelInfo,
+    (word)clGetKernelWorkGroupInfo,
+    (word)clWaitForEvents,
+    (word)clGetEventInfo,
+    (word)clRetainEvent,
+    (word)clReleaseEvent,
+    (word)clGetEventProfilingInfo,
+    (word)clFlush,
+    (word)clFinish,
+    (word)clEnqueueReadBuffer,
+    (word)clEnqueueWriteBuffer,
+    (word)clEnqueueCopyBuffer,
+    (word)clEnqueueReadImage,
+    (word)clEnqueueWriteImage,
+    (word)clEnqueueCopyImage,
+    (word)clEnqueueCopyImageToBuffer,
+    (word)clEnqueueCopyBufferToImage,
+    (word)clEnqueueMapBuffer,
+    (word)clEnqueueMapImage,
+    (word)clEnqueueUnmapMemObject,
+    (word)clEnqueueNDRangeKernel,
+    (word)clEnqueueTask,
+    (word)clEnqueueNativeKernel,
+    (word)clEnqueueMarker,
+    (word)clEnqueueWaitForEvents,
+    (word)clEnqueueBarrier,
+    (word)clGetExtensionFunctionAddress,
+    (word)clCreateFromGLBuffer,
+    (word)clCreateFromGLTexture2D,
+    (word)clCreateFromGLTexture3D,
+    (word)clCreateFromGLRenderbuffer,
+    (word)clGetGLObjectInfo,
+    (word)clGetGLTextureInfo,
+    (word)clEnqueueAcquireGLObjects,
+    (word)clEnqueueReleaseGLObjects,
+    (word)clGetGLContextInfoKHR,
+    (word)clGetDeviceIDsFromD3D10KHR,
+    (word)clCreateFromD3D10BufferKHR,
+    (word)clCreateFromD3D10Texture2DKHR,
+    (word)clCreateFromD3D10Texture3DKHR,
+    (word)clEnqueueAcquireD3D10ObjectsKHR,
+    (word)clEnqueueReleaseD3D10ObjectsKHR,
+    (word)clSetEventCallback,
+    (word)clCreateSubBuffer,
+    (word)clSetMemObjectDestructorCallback,
+    (word)clCreateUserEvent,
+    (word)clSetUserEventStatus,
+    (word)clEnqueueReadBufferRect,
+    (word)clEnqueueWriteBufferRect,
+    (word)clEnqueueCopyBufferRect,
+    (word)clCreateSubDevicesEXT,
+    (word)clRetainDeviceEXT,
+    (word)clReleaseDeviceEXT,
+    (word)clCreateEventFromGLsyncKHR,
+    (word)clCreateSubDevices,
+    (word)clRetainDevice,
+    (word)clReleaseDevice,
+    (word)clCreateImage,
+    (word)clCreateProgramWithBuiltInKernels,
+    (word)clCompileProgram,
+    (word)clLinkProgram,
+    (word)clUnloadPlatformCompiler,
+    (word)clGetKernelArgInfo,
+    (word)clEnqueueFillBuffer,
+    (word)clEnqueueFillImage,
+    (word)clEnqueueMigrateMemObjects,
+    (word)clEnqueueMarkerWithWaitList,
+    (word)clEnqueueBarrierWithWaitList,
+    (word)clGetExtensionFunctionAddressForPlatform,
+    (word)clCreateFromGLTexture,
+    (word)clGetDeviceIDsFromD3D11KHR,
+    (word)clCreateFromD3D11BufferKHR,
+    (word)clCreateFromD3D11Texture2DKHR,
+    (word)clCreateFromD3D11Texture3DKHR,
+    (word)clCreateFromDX9MediaSurfaceKHR,
+    (word)clEnqueueAcquireD3D11ObjectsKHR,
+    (word)clEnqueueReleaseD3D11ObjectsKHR,
+    (word)clGetDeviceIDsFromDX9MediaAdapterKHR,
+    (word)clEnqueueAcquireDX9MediaSurfacesKHR,
+    (word)clEnqueueReleaseDX9MediaSurfacesKHR,
+    (word)clCreateFromEGLImageKHR,
+    (word)clEnqueueAcquireEGLObjectsKHR,
+    (word)clEnqueueReleaseEGLObjectsKHR,
+    (word)clCreateEventFromEGLSyncKHR,
+    (word)clCreateCommandQueueWithProperties,
+    (word)clCreatePipe,
+    (word)clGetPipeInfo,
+    (word)clSVMAlloc,
+    (word)clSVMFree,
+    (word)clEnqueueSVMFree,
+    (word)clEnqueueSVMMemcpy,
+    (word)clEnqueueSVMMemFill,
+    (word)clEnqueueSVMMap,
+    (word)clEnqueueSVMUnmap,
+    (word)clCreateSamplerWithProperties,
+    (word)clSetKernelArgSVMPointer,
+    (word)clSetKernelExecInfo,
+    (word)clGetKernelSubGroupInfoKHR,
+    (word)clCloneKernel,
+    (word)clCreateProgramWithIL,
+    (word)clEnqueueSVMMigrateMem,
+    (word)clGetDeviceAndHostTimer,
+    (word)clGetHostTimer,
+    (word)clGetKernelSubGroupInfo,
+    (word)clSetDefaultDeviceCommandQueue,
+    (word)clSetProgramReleaseCallback,
+    (word)clSetProgramSpecializationConstant,
+    (word)clCreateBufferWithProperties,
+    (word)clCreateImageWithProperties,
+    (word)clSetContextDestructorCallback,
+    (word)clGetKernelSuggestedLocalWorkSize,
+    (word)clCreateProgramWithILKHR,
+    (word)clCreateCommandQueueWithPropertiesKHR,
+    (word)clTerminateContextKHR,
+    (word)clGetKernelSuggestedLocalWorkSizeKHR,
+    (word)clCreateSemaphoreWithPropertiesKHR,
+    (word)clEnqueueWaitSemaphoresKHR,
+    (word)clEnqueueSignalSemaphoresKHR,
+    (word)clGetSemaphoreInfoKHR,
+    (word)clRetainSemaphoreKHR,
+    (word)clReleaseSemaphoreKHR,
+    (word)clGetSemaphoreHandleForTypeKHR,
+    (word)clReImportSemaphoreSyncFdKHR,
+    (word)clEnqueueAcquireExternalMemObjectsKHR,
+    (word)clEnqueueReleaseExternalMemObjectsKHR,
+    (word)clCreateCommandBufferKHR,
+    (word)clFinalizeCommandBufferKHR,
+    (word)clRetainCommandBufferKHR,
+    (word)clReleaseCommandBufferKHR,
+    (word)clEnqueueCommandBufferKHR,
+    (word)clGetCommandBufferInfoKHR,
+    (word)clCommandBarrierWithWaitListKHROld,
+    (word)clCommandBarrierWithWaitListKHR,
+    (word)clCommandCopyBufferKHROld,
+    (word)clCommandCopyBufferKHR,
+    (word)clCommandCopyBufferRectKHROld,
+    (word)clCommandCopyBufferRectKHR,
+    (word)clCommandCopyBufferToImageKHROld,
+    (word)clCommandCopyBufferToImageKHR,
+    (word)clCommandCopyImageKHROld,
+    (word)clCommandCopyImageKHR,
+    (word)clCommandCopyImageToBufferKHROld,
+    (word)clCommandCopyImageToBufferKHR,
+    (word)clCommandFillBufferKHROld,
+    (word)clCommandFillBufferKHR,
+    (word)clCommandFillImageKHROld,
+    (word)clCommandFillImageKHR,
+    (word)clCommandSVMMemcpyKHROld,
+    (word)clCommandSVMMemcpyKHR,
+    (word)clCommandSVMMemFillKHROld,
+    (word)clCommandSVMMemFillKHR,
+    (word)clCommandNDRangeKernelKHR,
+    (word)clRemapCommandBufferKHR,
+    (word)clUpdateMutableCommandsKHROld,
+    (word)clUpdateMutableCommandsKHR,
+    (word)clGetMutableCommandInfoKHR,
+    (word)clEnqueueMigrateMemObjectEXT,
+    (word)clSetKernelArgDevicePointerEXT,
+    (word)clGetImageRequirementsInfoEXT,
+    (word)clHostMemAllocINTEL,
+    (word)clDeviceMemAllocINTEL,
+    (word)clSharedMemAllocINTEL,
+    (word)clMemFreeINTEL,
+    (word)clMemBlockingFreeINTEL,
+    (word)clGetMemAllocInfoINTEL,
+    (word)clSetKernelArgMemPointerINTEL,
+    (word)clEnqueueMemFillINTEL,
+    (word)clEnqueueMemcpyINTEL,
+    (word)clEnqueueMemAdviseINTEL,
+    (word)clEnqueueMigrateMemINTEL,
+    (word)clEnqueueMemsetINTEL,
+    (word)clCreateBufferWithPropertiesINTEL,
+    (word)clEnqueueReadHostPipeINTEL,
+    (word)clEnqueueWriteHostPipeINTEL,
+    (word)clGetDeviceFunctionPointerINTEL,
+    (word)clGetDeviceGlobalVariablePointerINTEL,
+    (word)clEnqueueReadGlobalVariableINTEL,
+    (word)clEnqueueWriteGlobalVariableINTEL,
+    (word)clGetKernelMaxConcurrentWorkGroupCountINTEL,
+    (word)clGetDeviceIDsFromVA_APIMediaAdapterINTEL,
+    (word)clCreateFromVA_APIMediaSurfaceINTEL,
+    (word)clEnqueueAcquireVA_APIMediaSurfacesINTEL,
+    (word)clEnqueueReleaseVA_APIMediaSurfacesINTEL,
+    (word)clGetSupportedGLTextureFormatsINTEL,
+    (word)clGetSupportedDX9MediaSurfaceFormatsINTEL,
+    (word)clGetSupportedD3D10TextureFormatsINTEL,
+    (word)clGetSupportedD3D11TextureFormatsINTEL,
+    (word)clGetSupportedVA_APIMediaSurfaceFormatsINTEL,
+    (word)clCreateBufferNV,
+    (word)clSetContentSizeBufferPoCL,
+    (word)clCommandSVMMemcpyPOCL,
+    (word)clCommandSVMMemcpyRectPOCL,
+    (word)clCommandSVMMemfillPOCL,
+    (word)clCommandSVMMemfillRectPOCL,
+    (word)clCommandReadBufferPOCL,
+    (word)clCommandReadBufferRectPOCL,
+    (word)clCommandReadImagePOCL,
+    (word)clCommandWriteBufferPOCL,
+    (word)clCommandWriteBufferRectPOCL,
+    (word)clCommandWriteImagePOCL,
+    (word)clEnqueueSVMMemcpyRectPOCL,
+    (word)clEnqueueSVMMemFillRectPOCL,
+    (word)clCreateProgramWithDefinedBuiltInKernelsEXP,
+    (word)clDetachOCLPROXY,
+    (word)clDetachContextOCLPROXY,
+    (word)clSetObjectLabelOCLPROXY,
+    (word)clGetTeardownPlanOCLPROXY,
 };
 
 const struct refusal refusals[MAX_FUNCTIONS] = {

@@ -25,7 +25,7 @@ func entries() []byte {
 
 	s.line("\nword entries[MAX_FUNCTIONS] = {")
 	for i := range api.Functions {
-		s.line("    (word)%s,", identifier(&api.Functions[i]))
+		s.line("    (word)cl%s,", identifier(&api.Functions[i]))
 	}
 	s.line("};\n\nconst struct refusal refusals[MAX_FUNCTIONS] = {")
 	for _, f := range api.Functions {
@@ -61,7 +61,7 @@ func writeEntry(s *source, f *api.Function) {
 	}
 	call := fmt.Sprintf("%d, (word[]){%s}, SITE", f.ID, cmp.Or(strings.Join(names, ", "), "0"))
 
-	s.line("\nstatic word %s(%s) {", identifier(f), cmp.Or(strings.Join(declared, ", "), "void"))
+	s.line("\nstatic word cl%s(%s) {", identifier(f), cmp.Or(strings.Join(declared, ", "), "void"))
 	if errcode := f.Find(api.Errcode); errcode >= 0 {
 		s.line("    int32_t status = 0;\n    if (!a%d) a%[1]d = (word)&status;", errcode)
 	}

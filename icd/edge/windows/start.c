@@ -1,7 +1,9 @@
 // Starting the core, and telling it of DLLs that are unloaded.
 #include "../edge.h"
 
-#include <werapi.h>
+// MinGW's werapi.h does not compile.
+WINBASEAPI HRESULT WINAPI WerGetFlags(HANDLE process, DWORD *flags);
+WINBASEAPI HRESULT WINAPI WerSetFlags(DWORD flags);
 
 void oclproxy_core(struct call *call);
 
