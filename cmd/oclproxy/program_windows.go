@@ -10,11 +10,25 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"oclproxy.example/oclproxy/internal/estate"
+	"oclproxy.example/oclproxy/internal/settings"
 )
 
 const howRunEnds = "Ctrl-C is left to the program, and oclproxy exits with the program's status."
 
-var supervise = runProgram
+// supervise runs a program, and then makes the reports that its processes could not make as they terminated.
+func supervise(args, env []string, signals caughtSignals) (ending syscall.WaitStatus, _ error) {
+	folder, err := os.MkdirTemp("", "oclproxy-estate-")
+	if err != nil {
+		return ending, err
+	}
+	defer os.RemoveAll(folder)
+	if ending, err = runProgram(args, append(env, settings.RunEstate+"="+folder), signals); err == nil {
+		ending.ExitCode = uint32(estate.Settle(folder, ending.ExitStatus()))
+	}
+	return ending, err
+}
 
 // tether is a job that ends its processes when this one ends. Their children are not in it.
 var tether = sync.OnceValues(func() (windows.Handle, error) {
