@@ -3,8 +3,3 @@
 // The process listens on a Unix socket in the abstract namespace, which has no file and so ends with the process. It
 // reads nothing: whoever connects as the same user, or as root, is sent a report.
 package inspect
-
-import "time"
-
-// patience is how long either side waits for the other.
-const patience = 10 * time.Second

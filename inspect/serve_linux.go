@@ -12,6 +12,9 @@ import (
 	"oclproxy.example/oclproxy/report"
 )
 
+// patience is how long either side waits for the other.
+const patience = 10 * time.Second
+
 const namePrefix = "@oclproxy."
 
 func address(pid int) *unix.SockaddrUnix {

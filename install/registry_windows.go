@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"golang.org/x/sys/windows/registry"
+
+	"oclproxy.example/oclproxy/loader"
 )
 
 const (
@@ -54,7 +55,7 @@ func readLayers() (layers []layer, _ error) {
 func Installed() string {
 	layers, _ := readLayers()
 	for _, l := range layers {
-		if l.counts && IsProxy(l.library) {
+		if l.counts && loader.IsProxy(l.library) {
 			if _, err := os.Stat(l.library); err == nil {
 				return l.library
 			}
@@ -88,7 +89,7 @@ func Install(proxy, core string, force bool) (*Plan, error) {
 		p.change(func(key registry.Key) error { return key.SetDWordValue(proxy, nearestVendors) }, "add %s to %s", proxy, LayersKey)
 	}
 	for _, l := range layers {
-		if l.counts && l.priority == nearestVendors && !IsProxy(l.library) {
+		if l.counts && l.priority == nearestVendors && !loader.IsProxy(l.library) {
 			p.note("%s has priority %d too, and may come between the proxy and the vendors; give it a higher number", l.library, l.priority)
 		}
 	}
@@ -109,7 +110,7 @@ func Uninstall() (*Plan, error) {
 
 func (p *Plan) removeCopies(layers []layer, keep string) {
 	for _, l := range layers {
-		if IsProxy(l.library) && !strings.EqualFold(l.library, keep) {
+		if loader.IsProxy(l.library) && !strings.EqualFold(l.library, keep) {
 			p.change(func(key registry.Key) error { return key.DeleteValue(l.library) }, "remove %s from %s", l.library, LayersKey)
 		}
 	}
@@ -135,6 +136,3 @@ func (p *Plan) prepare() (done func(), _ error) {
 	}
 	return func() {}, nil
 }
-
-// IsProxy goes by the library's name.
-func IsProxy(library string) bool { return strings.EqualFold(filepath.Base(library), "oclproxy.dll") }

@@ -12,6 +12,7 @@ import (
 
 	"oclproxy.example/oclproxy/install"
 	"oclproxy.example/oclproxy/internal/settings"
+	"oclproxy.example/oclproxy/loader"
 )
 
 const (
@@ -73,7 +74,7 @@ func loaderEnvironment(proxy string) []string {
 		say(fmt.Sprintf("using %s, which is installed for every program, instead of %s", installed, proxy))
 		proxy = installed
 	}
-	others := slices.DeleteFunc(settings.PathList(os.Getenv(layersVariable)), install.IsProxy)
+	others := slices.DeleteFunc(settings.PathList(os.Getenv(layersVariable)), loader.IsProxy)
 	env := append(os.Environ(), layersVariable+"="+strings.Join(append([]string{proxy}, others...), ";"))
 	if os.Getenv(install.LegacyTermination) == "" {
 		env = append(env, install.LegacyTermination+"=1")
