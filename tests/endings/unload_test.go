@@ -16,14 +16,18 @@ func withPlugin(t *testing.T, setup rig.Setup) rig.Setup {
 // unloadOnEachLoader runs a case whose plugin leaves its commands unfinished, and checks its record.
 func unloadOnEachLoader(t *testing.T, name string, check func(*testing.T, rig.Record)) {
 	for _, loader := range rig.Loaders() {
-		t.Run(loader.Name, func(t *testing.T) {
-			setup := withPlugin(t, rig.PatientOnDriver(t, "COMPLETE=finish"))
-			setup.Loader = loader
-			result, record := setup.Recorded(t, rig.Program(t, pluginHost), name)
-			rig.RequireQuietEnding(t, result)
-			record.Before(t, driverExit[0]).RequireOrderlyRelease(t)
-			check(t, record)
-		})
+		setup := withPlugin(t, rig.PatientOnDriver(t, "COMPLETE=finish"))
+		setup.Loader = loader
+		layered := setup.With("OPENCL_LAYERS=" + rig.Product(t, "lib/liboclproxy.so"))
+		layered.Proxy = false
+		for mode, setup := range map[string]rig.Setup{"icd": setup, "layer": layered} {
+			t.Run(loader.Name+"/"+mode, func(t *testing.T) {
+				result, record := setup.Recorded(t, rig.Program(t, pluginHost), name)
+				rig.RequireQuietEnding(t, result)
+				record.Before(t, driverExit[0]).RequireOrderlyRelease(t)
+				check(t, record)
+			})
+		}
 	}
 }
 
