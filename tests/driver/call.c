@@ -2,6 +2,11 @@
 #include "driver.h"
 
 struct call enter(const char *name, cl_int *status_ret) {
+    /* Before the lock, which a killed thread may hold. */
+    if (terminating()) {
+        note("late %s", name);
+        die("%s was called while the process was terminating", name);
+    }
     lock();
     start_or_die(name);
     return (struct call){.name = name, .status_ret = status_ret};

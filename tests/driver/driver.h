@@ -2,7 +2,8 @@
  *
  * It aborts, with a line that starts "test driver: ", when it is given a dead, foreign or wrong-kind handle, when an
  * object is released once too often or under a call that is using it, and when it is called after one of its exit
- * handlers has run. A freed address goes to the very next object. Queues are in order. Kernels compute nothing, and one
+ * handlers has run or, on Windows, once the process is terminating. Its exit handlers run there when its DLL detaches.
+ * A freed address goes to the very next object. Queues are in order. Kernels compute nothing, and one
  * named never_ends does not finish. Functions that it does not need are NULL in its table.
  *
  * THE SCRIPT is read from the environment at first use. Each name below follows TEST_DRIVER_. A copy of the library
@@ -36,6 +37,7 @@
  *   done event#1 0             It ended with this status.
  *   failed clFinish -5         The script failed the call.
  *   stalled clFinish           The script stalled the call; "resumed clFinish" follows.
+ *   late clFinish              The call came while the process was terminating.
  *   build-exit-handler         The handler registered at the first build ran.
  *   exit-handler               The handler registered at first use ran.
  *   destructor                 The library's destructor ran.
@@ -58,10 +60,14 @@
 typedef struct object object;
 typedef void (*function)(void);
 
-/* os.c */
+/* os.c, or os_windows.c */
 
 /* Build with -fvisibility=hidden, or the OpenCL loader's functions would replace those of the same name here. */
+#ifdef _WIN32
+#define EXPORT __declspec(dllexport)
+#else
 #define EXPORT __attribute__((visibility("default")))
+#endif
 
 void lock(void);
 void unlock(void);
@@ -69,6 +75,8 @@ void await_change(void);
 void announce_change(void);
 void start_thread(void *(*run)(void *));
 void sleep_ms(unsigned long ms);
+/* Whether Windows has killed the other threads and begun to detach DLLs. */
+bool terminating(void);
 bool file_exists(const char *path);
 int open_for_append(const char *path);
 void append(int file, const char *text, size_t size);

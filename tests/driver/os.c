@@ -1,4 +1,4 @@
-/* Everything that depends on the operating system. */
+/* Everything that depends on the operating system, for Linux. */
 #define _GNU_SOURCE
 #include "driver.h"
 
@@ -29,6 +29,7 @@ void sleep_ms(unsigned long ms) {
     while (nanosleep(&left, &left) && errno == EINTR) {}
 }
 
+bool terminating(void) { return false; }
 bool file_exists(const char *path) { return access(path, F_OK) == 0; }
 
 int open_for_append(const char *path) {

@@ -14,7 +14,13 @@
 #define CL_ENABLE_BETA_EXTENSIONS
 #endif
 
+/* On Windows cl_icd.h would bring in Direct3D, and with it all of windows.h. */
+#include <CL/cl_egl.h>
+#include <CL/opencl.h>
+#pragma push_macro("_WIN32")
+#undef _WIN32
 #include <CL/cl_icd.h>
+#pragma pop_macro("_WIN32")
 
 enum {
     MEM_DEVICE_LIST = 0x2051,

@@ -15,6 +15,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#ifdef _WIN32
+#include <posix.h>
+#endif
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 

@@ -5,8 +5,10 @@
 #include "scripted.h"
 
 #include <dlfcn.h>
-#include <sys/wait.h>
 #include <time.h>
+#ifndef _WIN32
+#include <sys/wait.h>
+#endif
 
 enum { OWN_STATUS = 7, LARGEST_GROUP = 8 };
 
@@ -31,6 +33,15 @@ static inline void dawdle(unsigned most_ms) {
     usleep(now.tv_nsec % (most_ms * 1000));
 }
 
+#ifndef _WIN32
+static inline long resident_kib(void) {
+    long size, resident;
+    FILE *file = fopen("/proc/self/statm", "r");
+    EXPECT(fscanf(file, "%ld %ld", &size, &resident), 2);
+    fclose(file);
+    return resident * (sysconf(_SC_PAGESIZE) / 1024);
+}
+
 /* Runs a function in a child, which then exits with 0, and gives the child's wait status. */
 static inline int in_child(void (*run)(void)) {
     fflush(NULL);
@@ -44,19 +55,12 @@ static inline int in_child(void (*run)(void)) {
     EXPECT(waitpid(child, &status, 0), child);
     return status;
 }
+#endif
 
 static inline void call_by_name(void *library, const char *name) {
     void (*function)(void) = (void (*)(void))dlsym(library, name);
     CHECK(function);
     function();
-}
-
-static inline long resident_kib(void) {
-    long size, resident;
-    FILE *file = fopen("/proc/self/statm", "r");
-    EXPECT(fscanf(file, "%ld %ld", &size, &resident), 2);
-    fclose(file);
-    return resident * (sysconf(_SC_PAGESIZE) / 1024);
 }
 
 /* Counts work-items on a real runtime. */

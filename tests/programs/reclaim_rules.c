@@ -104,6 +104,11 @@ static void detach_with_events(void) {
     exit_with_events();
 }
 
+#ifdef _WIN32
+#define FORK_CASES
+#else
+#define FORK_CASES CASE(fork_with_events)
+
 static cl_event inherited[2];
 static answers inherited_answers[2];
 
@@ -123,6 +128,7 @@ static void fork_with_events(void) {
     EXPECT(in_child(use_inherited), 0);
     use_inherited();
 }
+#endif
 
 MAIN(CASE(only_successes), CASE(prompt_releases), CASE(wait_lists), CASE(label_and_count), CASE(release_every_event_late),
-     CASE(exit_with_events), CASE(detach_with_events), CASE(fork_with_events))
+     CASE(exit_with_events), CASE(detach_with_events), FORK_CASES)

@@ -19,9 +19,16 @@ static inline FILE *open_record(const char *mode) {
 
 /* Adds a line to the driver's record, to show where the program was. */
 static inline void mark(const char *text) {
+#ifdef _WIN32
+    char line[1024];
+    int record = open_shared_log(getenv("TEST_DRIVER_RECORD"));
+    CHECK(append_to_shared_log(record, line, snprintf(line, sizeof line, "%s\n", text)));
+    close_shared_log(record);
+#else
     FILE *record = open_record("a");
     fprintf(record, "%s\n", text);
     fclose(record);
+#endif
 }
 
 static inline bool recorded(const char *text) {

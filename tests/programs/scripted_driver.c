@@ -42,7 +42,11 @@ static void build_and_leave(void) { build_program(open_session(), INCREMENT_SOUR
 
 static void leave_abruptly(void) {
     int_buffer(open_session(), 0);
+#ifdef _WIN32
+    kill_self(0); /* Even _exit detaches DLLs. */
+#else
     _exit(0);
+#endif
 }
 
 static void *interrupt_hung_exit(void *unused) {

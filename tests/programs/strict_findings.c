@@ -133,7 +133,11 @@ static void aborts(void) {
 
 static void is_killed(void) {
     stale_use();
+#ifdef _WIN32
+    kill_self(9);
+#else
     raise(SIGKILL);
+#endif
 }
 
 MAIN(CASE(stale_use), CASE(extra_release), CASE(leaks), CASE(kept_parents), CASE(unbalanced), CASE(unfinished), CASE(mapped),

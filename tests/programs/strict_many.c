@@ -1,14 +1,17 @@
 /* Works with many objects. Usage: strict_many churn|events|sites COUNT */
 #include "common.h"
 
-#include <sys/resource.h>
 #include <time.h>
+
+#ifndef _WIN32
+#include <sys/resource.h>
 
 static long peak_kib(void) {
     struct rusage usage;
     OK(getrusage(RUSAGE_SELF, &usage));
     return usage.ru_maxrss;
 }
+#endif
 
 /* Prints the KiB by which resident memory grew after the first tenth. */
 static void churn(session s, long count) {

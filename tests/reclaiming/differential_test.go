@@ -21,11 +21,14 @@ func expectSameLines(t *testing.T, want, got []string) {
 
 func compareAnswers(t *testing.T, seeds int) {
 	program := rig.Program(t, "reclaim_random.c")
-	for name, bare := range map[string]rig.Setup{
+	setups := map[string]rig.Setup{
 		"driver":      rig.OnDriver(t).With("SCRIPTED=1"),
 		"slow driver": rig.OnDriver(t, "COMPLETE=finish").With("SCRIPTED=1"),
-		"pocl":        rig.On(rig.PoCL).With("SCRIPTED=0"),
-	} {
+	}
+	if !rig.Windows {
+		setups["pocl"] = rig.On(rig.PoCL).With("SCRIPTED=0")
+	}
+	for name, bare := range setups {
 		for seed := range seeds {
 			t.Run(fmt.Sprintf("%s/seed %d", name, seed), func(t *testing.T) {
 				setup := bare.Proxied().With(rig.Patient, "STEPS=2000", fmt.Sprint("SEED=", seed))

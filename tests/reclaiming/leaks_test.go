@@ -72,7 +72,7 @@ func TestALeakedEventCostsLittleMemory(t *testing.T) {
 func TestOneLineNamesTheSiteThatLeaks(t *testing.T) {
 	program := rig.Program(t, leakCases)
 	result := rig.PatientOnDriver(t).With(leaks(400_000)).Succeed(t, program, "launches")
-	rig.ExpectOneLine(t, result, "clEnqueueNDRangeKernel", "the proxy is reclaiming them", program+"+0x")
+	rig.ExpectOneLine(t, result, "clEnqueueNDRangeKernel", "the proxy is reclaiming them", rig.Native(program)+"+0x")
 
 	address := regexp.MustCompile(`\+(0x[0-9a-f]+)`).FindStringSubmatch(result.Stderr)[1]
 	place, err := exec.Command("addr2line", "-e", program, address).Output()

@@ -72,26 +72,17 @@ func TestReleasingTheLastReclaimedEventFreesItsParents(t *testing.T) {
 	})
 }
 
-func TestExitReleasesInOrder(t *testing.T) {
-	result, record := recorded(t, eager(t), ruleCases, "exit_with_events")
-	record.Before(t, "build-exit-handler").RequireOrderlyRelease(t)
-	rig.ExpectEqual(t, "the log", result.Log(), nil)
-}
-
 func TestDetachReleasesInOrderAndLeavesStaleHandles(t *testing.T) {
 	result, record := recorded(t, eager(t), ruleCases, "detach_with_events")
 	record.Before(t, "detached").RequireOrderlyRelease(t)
-	record.Before(t, "build-exit-handler").RequireOrderlyRelease(t)
+	if !rig.Windows { // which has no teardown at exit
+		record.Before(t, "build-exit-handler").RequireOrderlyRelease(t)
+	}
 	rig.ExpectEqual(t, "lines logged, one for each stale call site", len(result.Log()), 2)
 
 	_, record = recorded(t, aging(t), ruleCases, "detach_with_events")
-	record.RequireSequence(t, "destroyed context#1", "destroyed context#2", "detached", "destroyed context#3", "exit-handler")
-}
-
-func TestAForkedChildCanUseReclaimedEvents(t *testing.T) {
-	bothWays(t, func(t *testing.T, setup rig.Setup) {
-		result, record := recorded(t, setup, ruleCases, "fork_with_events")
-		record.RequireSequence(t, "released event#1", "released event#2", "forking")
-		rig.ExpectEqual(t, "the log", result.Log(), nil)
-	})
+	record.RequireSequence(t, "destroyed context#1", "destroyed context#2", "detached")
+	if !rig.Windows {
+		record.After(t, "detached").RequireSequence(t, "destroyed context#3", "exit-handler")
+	}
 }

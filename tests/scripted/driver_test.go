@@ -1,8 +1,6 @@
 package scripted_test
 
 import (
-	"strings"
-	"syscall"
 	"testing"
 
 	"oclproxy.example/oclproxy/tests/internal/rig"
@@ -20,14 +18,11 @@ func TestBareDriverAbortsWhenMistreated(t *testing.T) {
 		{driverCases, "wrong_kind", "wrong kind, queue#1", nil},
 		{driverCases, "foreign_handle", "clFinish was given a foreign handle", nil},
 		{driverCases, "launch_with_released_argument", "argument 0 is dead", nil},
-		{driverCases, "use_after_unload", "clFinish was called after the driver unloaded", nil},
 		{lifetimeCases, "release_buffer_under_read", "freed buffer#1 under a call", []string{"STALL=clEnqueueReadBuffer=resume"}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			result, _ := test.program.run(t, rig.OnDriver(t, test.script...), test.name)
-			if result.Signal != syscall.SIGABRT || !strings.Contains(result.Stderr, test.reason) {
-				t.Errorf("want an abort that says %q, got %s", test.reason, result)
-			}
+			rig.ExpectAbort(t, result, test.reason)
 		})
 	}
 }
@@ -57,9 +52,4 @@ func TestBareDriversRecordSurvivesAnAbruptExit(t *testing.T) {
 	_, record := driverCases.succeedQuietly(t, rig.OnDriver(t), "leave_abruptly")
 	rig.ExpectEqual(t, "the record's end", record.After(t, "clCreateBuffer context#1"),
 		rig.Record{"new buffer#1", "holds buffer#1 context#1"})
-}
-
-func TestBareDriverCanHangAtExit(t *testing.T) {
-	result, _ := driverCases.run(t, rig.OnDriver(t, "STALL=exit-handler=forever"), "hang_at_exit")
-	rig.ExpectEqual(t, "the status from the thread that saw it hang", result.Status, 9)
 }

@@ -10,7 +10,6 @@ const looseEnds program = "loose_ends.c"
 
 func TestTeardownWaitsForReleasedQueues(t *testing.T) {
 	for name, order := range map[string][]string{
-		"exit_with_svm_in_use":     {"done command#1 0", "released svm#1"},
 		"detach_with_svm_in_use":   {"done command#1 0", "released svm#1"},
 		"detach_with_read_pending": {"done command#2 0", "released buffer#1"},
 	} {
@@ -23,7 +22,10 @@ func TestTeardownWaitsForReleasedQueues(t *testing.T) {
 
 func TestSVMIsFreedAfterTheBufferOnIt(t *testing.T) {
 	_, record := looseEnds.succeedQuietly(t, proxied(t), "free_svm_under_buffer")
-	record.RequireSequence(t, "released buffer#1", "released svm#1", "clFinish queue#1", "released queue#1")
+	record.RequireSequence(t, "released buffer#1", "released svm#1", "clFinish queue#1")
+	if !rig.Windows { // which has no teardown at exit
+		record.After(t, "released svm#1").RequireSequence(t, "clFinish queue#1", "released queue#1")
+	}
 }
 
 // A marker would keep the context alive in the driver, and so make its destructor callbacks late.

@@ -36,37 +36,14 @@ func requireFullTeardown(t *testing.T, record rig.Record) {
 	rig.ExpectEqual(t, "released before the drain", teardown.Before(t, "clFinish queue#1").Notes("released"), nil)
 }
 
-func TestExitReleasesEveryKindBeforeTheDriverUnloads(t *testing.T) {
-	result, record := teardownCases.run(t, proxied(t, slow), "exit_with_every_kind")
-	rig.ExpectEqual(t, "result", result, rig.Result{Status: 7})
-	requireFullTeardown(t, record.Before(t, "build-exit-handler"))
-	rig.ExpectEqual(t, "the record's end", record.After(t, "build-exit-handler"), rig.Record{"exit-handler", "destructor"})
-}
-
 func TestDetachReleasesEveryKind(t *testing.T) {
 	_, record := teardownCases.succeedQuietly(t, proxied(t, slow), "detach_every_kind")
 	requireFullTeardown(t, record.Before(t, "detached"))
 }
 
-func TestExitAbandonsContextsWhoseSurroundingsMayBeGone(t *testing.T) {
-	for _, name := range []string{"exit_sharing_with_gl", "exit_with_unfinished_read"} {
-		t.Run(name, func(t *testing.T) {
-			_, record := teardownCases.succeed(t, proxied(t, slow), name)
-			rig.ExpectEqual(t, "unreleased", record.Unreleased(), []string{"context#1", "queue#1", "buffer#1"})
-			rig.ExpectEqual(t, "queues drained", record.Notes("clFinish"), []string{"queue#2"})
-		})
-	}
-}
-
 func TestDetachFiresCallbacks(t *testing.T) {
 	_, record := teardownCases.succeedQuietly(t, proxied(t, slow), "detach_with_callbacks")
 	rig.ExpectEqual(t, "callbacks", record.Notes("callback"), []string{"event", "newer-buffer", "older-buffer", "context"})
-}
-
-func TestExitFiresNoCallbacks(t *testing.T) {
-	_, record := teardownCases.succeedQuietly(t, proxied(t, slow), "exit_with_callbacks")
-	record.RequireOrderlyRelease(t)
-	rig.ExpectEqual(t, "callbacks", record.Notes("callback"), nil)
 }
 
 func TestOldHandlesAreRefusedAfterAttachingAgain(t *testing.T) {
@@ -82,7 +59,9 @@ func TestDetachingOneContextLeavesTheOther(t *testing.T) {
 	detach := record.Before(t, "detached")
 	rig.ExpectEqual(t, "unreleased", detach.Unreleased(), []string{"context#2", "queue#2", "buffer#2", "event#1"})
 	rig.ExpectEqual(t, "queues drained", detach.Notes("clFinish"), []string{"queue#1"})
-	record.RequireOrderlyRelease(t)
+	if !rig.Windows { // which has no teardown at exit
+		record.RequireOrderlyRelease(t)
+	}
 }
 
 func TestUnsetUserEventDoesNotBlockDetach(t *testing.T) {

@@ -3,7 +3,6 @@ package scripted_test
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"oclproxy.example/oclproxy/tests/internal/rig"
@@ -11,7 +10,7 @@ import (
 
 // withVendors gives a Setup whose OCL_PROXY_VENDORS lists these paths.
 func withVendors(paths ...string) rig.Setup {
-	return rig.On().Proxied().With("OCL_PROXY_VENDORS="+strings.Join(paths, ":")).
+	return rig.On().Proxied().With("OCL_PROXY_VENDORS="+rig.PathList(paths...)).
 		Scripted("NAME_a=A", "NAME_b=B", "NAME_c=C")
 }
 
@@ -45,22 +44,11 @@ func TestMissingFunctionIsAnInvalidOperation(t *testing.T) {
 	}
 }
 
-func TestTeardownUsesWhatTheVendorHas(t *testing.T) {
-	for table, marker := range map[string]string{"1.1": "clEnqueueMarker", "icd2": "clEnqueueMarkerWithWaitList"} {
-		t.Run(table, func(t *testing.T) {
-			setup := withVendors(rig.Driver(t, "a")).Scripted("TABLE="+table, slow)
-			_, record := teardownCases.succeedQuietly(t, setup, "leak_and_return")
-			record.RequireSequence(t, marker+" queue#1", "clFinish queue#1", "released context#1", "exit-handler")
-			record.RequireOrderlyRelease(t)
-		})
-	}
-}
-
 func TestVendorsKeepTheirOrder(t *testing.T) {
 	library := rig.Driver(t, "a")
-	file := writeFile(t, t.TempDir(), "b.icd", rig.Driver(t, "b")+"\n")
+	file := writeFile(t, t.TempDir(), "b.icd", rig.Native(rig.Driver(t, "b"))+"\n")
 	folder := t.TempDir()
-	writeFile(t, folder, "c.icd", rig.Driver(t, "c")+"\n")
+	writeFile(t, folder, "c.icd", rig.Native(rig.Driver(t, "c"))+"\n")
 	writeFile(t, folder, "notes.txt", "not a vendor\n")
 	for want, paths := range map[string][]string{
 		"A\nB\nB 2\nC\n": {library, file, folder},
@@ -76,12 +64,12 @@ func TestBrokenVendorIsSkippedWithOneLine(t *testing.T) {
 	for name, path := range map[string]string{
 		"listing fails":         rig.Driver(t, "broken"),
 		"no platform function":  rig.Driver(t, "mute"),
-		"missing library":       filepath.Join(folder, "absent.so"),
+		"missing library":       filepath.Join(folder, "absent"+rig.LibrarySuffix),
 		"missing file":          filepath.Join(folder, "absent.icd"),
-		"names missing library": writeFile(t, folder, "dangling.icd", filepath.Join(folder, "uninstalled.so")+"\n"),
+		"names missing library": writeFile(t, folder, "dangling.icd", filepath.Join(folder, "uninstalled"+rig.LibrarySuffix)+"\n"),
 		"empty file":            writeFile(t, folder, "empty.icd", "\n"),
-		"not a library":         writeFile(t, folder, "text.so", "text\n"),
-		"not an ICD":            writeFile(t, folder, "maths.icd", "libm.so.6\n"),
+		"not a library":         writeFile(t, folder, "text"+rig.LibrarySuffix, "text\n"),
+		"not an ICD":            writeFile(t, folder, "maths.icd", rig.SystemLibrary+"\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			setup := withVendors(rig.Driver(t, "a"), path, rig.Driver(t, "b")).
@@ -94,7 +82,7 @@ func TestBrokenVendorIsSkippedWithOneLine(t *testing.T) {
 }
 
 func TestUntidyICDFileReadsLikeACleanOne(t *testing.T) {
-	library := rig.Driver(t, "a")
+	library := rig.Native(rig.Driver(t, "a"))
 	for name, text := range map[string]string{
 		"no newline":      library,
 		"CRLF":            library + "\r\n",
@@ -110,20 +98,20 @@ func TestUntidyICDFileReadsLikeACleanOne(t *testing.T) {
 }
 
 func TestProxyIsNotItsOwnVendor(t *testing.T) {
-	proxy, folder := rig.Product(t, "lib/liboclproxy.so"), t.TempDir()
+	proxy, folder := rig.Product(t, rig.ProxyFile), t.TempDir()
 	contents, err := os.ReadFile(proxy)
 	if err != nil {
 		t.Fatal(err)
 	}
-	link := filepath.Join(folder, "link.so")
+	link := filepath.Join(folder, "link"+rig.LibrarySuffix)
 	if err := os.Symlink(proxy, link); err != nil {
 		t.Fatal(err)
 	}
 	for name, path := range map[string]string{
 		"library": proxy,
-		"file":    writeFile(t, folder, "self.icd", proxy+"\n"),
+		"file":    writeFile(t, folder, "self.icd", rig.Native(proxy)+"\n"),
 		"link":    link,
-		"copy":    writeFile(t, folder, "copy.so", string(contents)),
+		"copy":    writeFile(t, folder, "copy"+rig.LibrarySuffix, string(contents)),
 	} {
 		t.Run(name, func(t *testing.T) {
 			result, _ := vendorCases.succeedQuietly(t, withVendors(path, rig.Driver(t, "a")), "use_platforms")

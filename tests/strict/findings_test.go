@@ -1,6 +1,7 @@
 package strict_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -83,66 +84,31 @@ var outlines = map[string][]string{
 	},
 }
 
-func TestEachFindingNamesItsLines(t *testing.T) {
-	for runtime, setup := range map[string]rig.Setup{"driver": onDriver(t), "pocl": onPoCL()} {
-		for name, want := range outlines {
-			t.Run(runtime+"/"+name, func(t *testing.T) {
-				t.Parallel()
-				expectFindings(t, setup.Run(t, findings(t), name), want...)
-			})
-		}
-	}
-}
-
-func TestAUserEventThatWasReleasedUnset(t *testing.T) {
-	expectFindings(t, onDriver(t).Scripted("COMPLETE=flush").Run(t, findings(t), "unset_and_released"),
-		"unset: 1 user event, never set",
-		"  made by clCreateUserEvent at: @awaited",
-		"SUMMARY: 0 faults, 0 leaked objects (0 bytes), 1 other finding")
-}
-
-func TestTwoRunsGiveTheSameText(t *testing.T) {
-	t.Parallel()
-	first, second := onPoCL().Run(t, findings(t), "everything"), onPoCL().Run(t, findings(t), "everything")
-	expectMatches(t, first.Stderr, `SUMMARY: 2 faults, 19 leaked objects \(2822 bytes\), 3 other findings\n\z`)
-	rig.ExpectEqual(t, "the second run", second, first)
-}
-
-func TestCorrectProgramsPrintNothing(t *testing.T) {
-	program := rig.Program(t, "strict_correct.c")
-	for _, name := range rig.Cases(t, program) {
+func expectEachOutline(t *testing.T, setup rig.Setup) {
+	for name, want := range outlines {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			rig.ExpectEqual(t, "the run", onPoCL().Run(t, program, name), rig.Result{})
+			expectFindings(t, setup.Run(t, findings(t), name), atExit(want)...)
 		})
 	}
-	t.Run("clinfo", func(t *testing.T) {
-		t.Parallel()
-		rig.ExpectEqual(t, "the log", onPoCL().Succeed(t, "clinfo").Log(), nil)
-	})
-	t.Run("pyopencl", func(t *testing.T) {
-		t.Parallel()
-		rig.ExpectEqual(t, "the log", onPoCL().Succeed(t, "/usr/bin/python3", rig.Path("tests/programs/arrays.py")).Log(), nil)
-	})
 }
+
+// atExit takes from an outline what only the driver could tell, on Windows, where exit cannot ask it.
+func atExit(outline []string) []string {
+	first := slices.IndexFunc(outline, func(line string) bool {
+		return strings.HasPrefix(line, "unfinished:") || strings.HasPrefix(line, "unset:")
+	})
+	if !rig.Windows || first < 0 {
+		return outline
+	}
+	summary := strings.Replace(outline[len(outline)-1], "1 other finding", "0 other findings", 1)
+	return slices.Concat(outline[:first], []string{summary})
+}
+
+func TestEachFindingNamesItsLines(t *testing.T) { expectEachOutline(t, onDriver(t)) }
 
 func TestAFailingStatusIsKept(t *testing.T) {
 	result := onDriver(t).Run(t, findings(t), "exits_with_7")
 	rig.ExpectEqual(t, "the outline", outline(t, result.Stderr), outlines["leaks"])
 	rig.ExpectEqual(t, "the status", result.Status, 7)
-	rig.ExpectEqual(t, "a correct program", onPoCL().Run(t, rig.Program(t, "strict_correct.c"), "balances_everything", "7"), rig.Result{Status: 7})
-}
-
-func TestTheManualsExampleAndItsFix(t *testing.T) {
-	t.Parallel()
-	source := rig.Path("examples/strict/frames.c")
-	manual := read(t, rig.Path("docs/strict.md"))
-	buggy := onPoCL().Run(t, rig.Program(t, source, "-fdebug-prefix-map="+rig.Path("examples/strict")+"=/src"))
-	if buggy.Status != findingsStatus || !strings.Contains(manual, buggy.Stderr) {
-		t.Errorf("the manual does not show this:\n%s", buggy)
-	}
-	const blank, create = "    if (blank) return 0;\n", "    cl_mem frame ="
-	fixed := strings.Replace(strings.Replace(read(t, source), blank, "", 1), create, blank+create, 1)
-	program := rig.Program(t, write(t, "frames.c", fixed), "-I", rig.Path("examples/strict"))
-	rig.ExpectEqual(t, "the log after the fix", onPoCL().Succeed(t, program).Log(), nil)
 }

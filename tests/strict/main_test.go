@@ -24,8 +24,6 @@ const (
 // onDriver runs commands only when the program waits for them, so that what is unfinished does not depend on timing.
 func onDriver(t *testing.T) rig.Setup { return rig.PatientOnDriver(t, "COMPLETE=finish").With(strict) }
 
-func onPoCL() rig.Setup { return rig.On(rig.PoCL).Proxied().With(rig.Patient, strict) }
-
 func findings(t *testing.T) string { return rig.Program(t, "strict_findings.c") }
 
 // reported runs a program, and gives the path of its JSON report too.
@@ -53,7 +51,7 @@ func tool(t *testing.T, program string, args ...string) string {
 // convert runs `oclproxy report`.
 func convert(t *testing.T, args ...string) string {
 	t.Helper()
-	return tool(t, rig.Product(t, "bin/oclproxy"), append([]string{"report"}, args...)...)
+	return tool(t, rig.Product(t, rig.CommandFile), append([]string{"report"}, args...)...)
 }
 
 func read(t *testing.T, path string) string {

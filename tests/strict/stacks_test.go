@@ -3,7 +3,6 @@ package strict_test
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -20,7 +19,7 @@ func TestStacksHaveOnlyTheProgramsFrames(t *testing.T) {
 		for _, finding := range all {
 			for _, section := range finding.Sections() {
 				for _, frame := range section.Stack {
-					if frame.Module != findings(t) {
+					if frame.Module != rig.Native(findings(t)) {
 						t.Errorf("%s: %v is not the program's", loader.Name, frame)
 					}
 				}
@@ -48,25 +47,6 @@ func TestCxxBindings(t *testing.T) {
 				`#1 gpu::Cache<float>::fill\(cl::Context const&\) /`, `#1 gpu::borrow\(cl::Context const&\) /`)
 		})
 	}
-}
-
-func TestPythonBindings(t *testing.T) {
-	t.Parallel()
-	result := onPoCL().Run(t, "/usr/bin/python3", rig.Path("tests/programs/strict_bindings.py"))
-	expectMatches(t, result.Stderr, ` upload /.*/strict_bindings\.py:\d+$`)
-	// pyopencl has its own words for a release that fails.
-	result.Stderr = strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(result.Stderr)), func(line string) bool {
-		return !strings.HasPrefix(line, "oclproxy: ") && !strings.HasPrefix(line, " ")
-	}), "")
-	expectFindings(t, result,
-		"fault: clReleaseMemObject: buffer (made by clCreateBuffer) was already released; refused with CL_INVALID_MEM_OBJECT",
-		"  called at: @again",
-		"  released at: @borrowed",
-		"  made by clCreateBuffer at: @owner",
-		"leak: 1 buffer, 4096 bytes, never released",
-		"  made by clCreateBuffer at: @upload @script",
-		keptContext,
-		"SUMMARY: 1 fault, 1 leaked object (4096 bytes), 0 other findings")
 }
 
 // The second plugin is likely to get the addresses of the first.

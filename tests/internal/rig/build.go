@@ -1,4 +1,5 @@
 // Package rig builds the product and the test programs, and runs programs with and without the proxy.
+// With the build tag wine, it builds them for Windows and runs them under Wine.
 //
 // A package that uses it needs:
 //
@@ -38,9 +39,18 @@ func Path(elements ...string) string {
 	return filepath.Join(filepath.Dir(thisFile), "..", "..", "..", filepath.Join(elements...))
 }
 
+// PathList joins paths for an environment variable.
+func PathList(paths ...string) string {
+	native := make([]string, len(paths))
+	for i, path := range paths {
+		native[i] = Native(path)
+	}
+	return strings.Join(native, ListSeparator)
+}
+
 // Packages are tested in parallel processes, which must not write the product at the same time.
 var buildProduct = sync.OnceValue(func() error {
-	return runTool("flock", "Makefile", "make", "build", "WERROR=-Werror")
+	return runTool("flock", slices.Concat([]string{"Makefile", "make", "WERROR=-Werror"}, productTargets)...)
 })
 
 // Product builds the product, once per test process, and gives the path of a file under build/.
@@ -57,13 +67,13 @@ func Product(t testing.TB, name string) string {
 // repository's root.
 func Program(t testing.TB, source string, extra ...string) string {
 	t.Helper()
-	return compile(t, source, "", slices.Concat(extra, []string{"-Wl,--as-needed", "-lOpenCL"}))
+	return compile(t, source, programSuffix, slices.Concat(extra, []string{"-Wl,--as-needed", "-lOpenCL"}))
 }
 
 // Library is like Program for a shared library. It links to the OpenCL loader only if given -lOpenCL.
 func Library(t testing.TB, source string, extra ...string) string {
 	t.Helper()
-	return compile(t, source, ".so", slices.Concat(extra, []string{"-shared", "-fPIC"}))
+	return compile(t, source, LibrarySuffix, slices.Concat(extra, []string{"-shared", "-fPIC"}))
 }
 
 // compilations maps a command line to the function that runs it once.
@@ -78,13 +88,13 @@ func compile(t testing.TB, source, suffix string, extra []string) string {
 	if !filepath.IsAbs(source) {
 		source = filepath.Join(programs, source)
 	}
-	compiler := "cc"
+	compiler := cCompiler
 	if filepath.Ext(source) == ".cpp" {
-		compiler = "c++"
+		compiler = cxxCompiler
 	}
 	args := slices.Concat(
 		[]string{"-g", "-Wall", "-Wextra", "-Werror", "-pthread", "-I", Path("include"), "-I", programs, source},
-		extra, []string{"-ldl"})
+		extra, systemFlags)
 	once, _ := compilations.LoadOrStore(strings.Join(args, "\x00"), sync.OnceValues(func() (string, error) {
 		folder, err := os.MkdirTemp(scratch, "")
 		if err != nil {

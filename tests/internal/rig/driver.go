@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// Driver gives a copy of the test driver, as name.so. tests/driver/driver.h describes its script. Extra
+// Driver gives a copy of the test driver, as name.so or name.dll. tests/driver/driver.h describes its script. Extra
 // arguments go to the compiler.
 func Driver(t testing.TB, name string, extra ...string) string {
 	t.Helper()
@@ -16,12 +16,13 @@ func Driver(t testing.TB, name string, extra ...string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
+	sources = slices.DeleteFunc(sources, func(source string) bool { return filepath.Base(source) == otherOSFile })
 	args := slices.Concat(sources[1:], []string{"-O2", "-fvisibility=hidden"}, extra)
 	library, err := os.ReadFile(Library(t, sources[0], args...))
 	if err != nil {
 		t.Fatal(err)
 	}
-	path := filepath.Join(t.TempDir(), name+".so")
+	path := filepath.Join(t.TempDir(), name+LibrarySuffix)
 	if err := os.WriteFile(path, library, 0o755); err != nil {
 		t.Fatal(err)
 	}

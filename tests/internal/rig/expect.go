@@ -30,6 +30,14 @@ func ExpectOneLine(t *testing.T, result Result, parts ...string) {
 	}
 }
 
+// ExpectAbort expects the program to have aborted, with this text on standard error.
+func ExpectAbort(t *testing.T, result Result, reason string) {
+	t.Helper()
+	if !result.Aborted() || !strings.Contains(result.Stderr, reason) {
+		t.Errorf("want an abort that says %q, got %s", reason, result)
+	}
+}
+
 // WithAndWithoutProxy is for correct programs. The bare run shows that the test's expectations are the runtime's.
 func WithAndWithoutProxy(t *testing.T, bare Setup, test func(*testing.T, Setup)) {
 	t.Run("bare", func(t *testing.T) { test(t, bare) })

@@ -61,7 +61,7 @@ func (s Setup) Try(t testing.TB, program string, args ...string) (result Result,
 		t.Fatal(err)
 	}
 
-	result = Result{Stdout: stdout.String(), Stderr: stderr.String(), Status: cmd.ProcessState.ExitCode()}
+	result = Result{Stdout: plainText(stdout.String()), Stderr: plainText(stderr.String()), Status: cmd.ProcessState.ExitCode()}
 	if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
 		result.Signal = status.Signal()
 	}
@@ -72,8 +72,9 @@ func (s Setup) Try(t testing.TB, program string, args ...string) (result Result,
 func (s Setup) Command(t testing.TB, program string, args ...string) (*exec.Cmd, context.Context) {
 	t.Helper()
 	if s.Proxy {
-		program, args = Product(t, "bin/oclproxy"), slices.Concat([]string{"run", "--", program}, args)
+		program, args = Product(t, CommandFile), slices.Concat([]string{"run", "--", Native(program)}, args)
 	}
+	program, args = launch(program, args)
 	ctx, cancel := context.WithTimeout(t.Context(), cmp.Or(s.Timeout, defaultTimeout))
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, program, args...)
@@ -111,17 +112,9 @@ func (s Setup) environment(t testing.TB) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "OCL_") || strings.HasPrefix(entry, "OPENCL_")
 	})
-	env = append(env, "OCL_ICD_VENDORS="+VendorsFolder(t, s.Runtimes...), "XDG_CACHE_HOME="+filepath.Join(scratch, "cache"))
+	env = append(env, s.loaderEnvironment(t)...)
 	for _, runtime := range s.Runtimes {
 		env = append(env, runtime.Env...)
-	}
-	if s.Loader.Library != "" {
-		// The loader's own folder would bring the rest of its environment's libraries along.
-		folder := t.TempDir()
-		if err := os.Symlink(s.Loader.Library, filepath.Join(folder, "libOpenCL.so.1")); err != nil {
-			t.Fatal(err)
-		}
-		env = append(env, "LD_LIBRARY_PATH="+folder)
 	}
 	return append(env, s.Env...)
 }

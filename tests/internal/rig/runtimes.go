@@ -31,8 +31,11 @@ var (
 	intel     = Runtime{Name: "intel", Library: filepath.Join(conda, "intel/lib/intel-ocl-cpu/libintelocl.so")}
 )
 
-// Runtimes lists the real runtimes to test on.
+// Runtimes lists the real runtimes to test on. Debian has none for Windows.
 func Runtimes() []Runtime {
+	if Windows {
+		return nil
+	}
 	runtimes := []Runtime{PoCL, Rusticl, Oclgrind}
 	if conda != "" {
 		runtimes = append(runtimes, condaPoCL, intel)
