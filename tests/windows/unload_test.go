@@ -1,0 +1,93 @@
+//go:build wine
+
+package windows_test
+
+import (
+	"fmt"
+	"testing"
+
+	"oclproxy.example/oclproxy/tests/internal/rig"
+)
+
+const cycles = 200
+
+// unload runs a case of tests/programs/windows_unloads.c, on a driver that leaves commands for the teardown to finish.
+func unload(t *testing.T, setup rig.Setup, name string) (rig.Result, rig.Record) {
+	t.Helper()
+	return setup.Scripted("COMPLETE=finish").Recorded(t, rig.Program(t, "windows_unloads.c"), name)
+}
+
+func withPlugin(t *testing.T, setup rig.Setup, work string, times int) rig.Setup {
+	plugin := rig.Native(rig.Library(t, "windows_plugin.c", "-lOpenCL"))
+	return setup.With("LIBRARY="+plugin, "WORK="+work, fmt.Sprint("CYCLES=", times))
+}
+
+func requireOrderlyCycles(t *testing.T, setup rig.Setup, name string, times int) rig.Record {
+	t.Helper()
+	result, record := unload(t, setup, name)
+	if result != (rig.Result{}) {
+		t.Fatal(result)
+	}
+	rig.ExpectEqual(t, "cycles", len(record.Notes("unloaded")), times)
+	record.RequireSequence(t, fmt.Sprint("released context#", times))
+	record.RequireOrderlyRelease(t)
+	return record
+}
+
+func TestUnloadingALeakingPluginReleasesAllInOrder(t *testing.T) {
+	inEachMode(t, func(t *testing.T, setup rig.Setup) {
+		requireOrderlyCycles(t, withPlugin(t, setup, "leaks", cycles), "plugin", cycles)
+	})
+}
+
+func TestUnloadingTheProxyItselfReleasesAllInOrder(t *testing.T) {
+	t.Parallel()
+	requireOrderlyCycles(t, asICD(t).With("LIBRARY="+rig.Native(proxy(t)), fmt.Sprint("CYCLES=", cycles)), "direct", cycles)
+}
+
+// The next load puts the plugin at the same address, so a late callback could do its work without crashing.
+func TestUnloadingFiresNoCallbacks(t *testing.T) {
+	inEachMode(t, func(t *testing.T, setup rig.Setup) {
+		record := requireOrderlyCycles(t, withPlugin(t, setup, "leaves_callbacks", cycles), "plugin", cycles)
+		rig.ExpectEqual(t, "callbacks", record.Notes("callback"), nil)
+	})
+}
+
+func TestDllMainCanReleaseWhileUnloading(t *testing.T) {
+	inEachMode(t, func(t *testing.T, setup rig.Setup) {
+		record := requireOrderlyCycles(t, withPlugin(t, setup, "releases_in_dllmain", cycles), "plugin", cycles)
+		rig.ExpectEqual(t, "times that DllMain finished", len(record.Notes("tidied")), cycles)
+		record.Before(t, "tidied").RequireOrderlyRelease(t)
+	})
+}
+
+func TestTeardownHoldsUpNeitherFreeLibraryNorLoadLibrary(t *testing.T) {
+	inEachMode(t, func(t *testing.T, setup rig.Setup) {
+		setup = withPlugin(t, setup, "leaks", 1).Scripted("STALL=clFinish@1=resume")
+		record := requireOrderlyCycles(t, setup, "load_during_teardown", 1)
+		record.RequireSequence(t, "unloaded", "loaded another", "resumed clFinish", "released context#1", "exit-handler")
+	})
+}
+
+func TestTheProcessCanEndDuringATeardown(t *testing.T) {
+	inEachMode(t, func(t *testing.T, setup rig.Setup) {
+		setup = withPlugin(t, setup, "leaks", 1)
+		end := func(t *testing.T, setup rig.Setup, name string) {
+			result, record := unload(t, setup, name)
+			rig.RequireQuietEnding(t, result)
+			rig.ExpectEqual(t, "calls at termination", record.Notes("late"), nil)
+		}
+		end(t, setup.Scripted("STALL=clFinish=forever"), "exit_during_teardown")
+		repeat(t, 5, func(t *testing.T) { end(t, setup, "exit_after_unloading") })
+	})
+}
+
+// Go cannot start under the loader lock.
+func TestAFirstCallInsideDllMainGoesPastTheProxy(t *testing.T) {
+	inEachMode(t, func(t *testing.T, setup rig.Setup) {
+		result, record := unload(t, withPlugin(t, setup, "releases_in_dllmain", 1).With("CALLS_AT_ATTACH=1"), "plugin")
+		rig.ExpectEqual(t, "the status", result.Status, 0)
+		rig.ExpectOneLine(t, result, "DllMain")
+		record.RequireSequence(t, "released context#1", "attached", "released context#2", "tidied", "unloaded")
+	})
+}
