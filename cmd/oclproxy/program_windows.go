@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"sync"
 	"syscall"
@@ -23,11 +24,20 @@ func supervise(args, env []string, signals caughtSignals) (ending syscall.WaitSt
 	if err != nil {
 		return ending, err
 	}
-	defer os.RemoveAll(folder)
+	defer removeFolder(folder)
 	if ending, err = runProgram(args, append(env, settings.RunEstate+"="+folder), signals); err == nil {
 		ending.ExitCode = uint32(estate.Settle(folder, ending.ExitStatus()))
 	}
 	return ending, err
+}
+
+// removeFolder stands in for os.RemoveAll, which deletes in a way that Wine 8 lacks.
+func removeFolder(folder string) {
+	files, _ := os.ReadDir(folder)
+	for _, file := range files {
+		_ = os.Remove(filepath.Join(folder, file.Name())) // fails if a child that is still running has it open
+	}
+	_ = os.Remove(folder)
 }
 
 // tether is a job that ends its processes when this one ends. Their children are not in it.
