@@ -51,7 +51,8 @@ $(COMMAND):
 MINGW := x86_64-w64-mingw32-gcc
 WINDOWS_COMPILE = $(MINGW) $(CFLAGS) -Wall -Wextra $(WERROR) -Iicd/edge/windows
 WINDOWS_FRONT := icd/edge/exports.c icd/edge/windows/front.c
-WINDOWS_EDGE := $(filter-out $(WINDOWS_FRONT),$(EDGE_SOURCES) $(wildcard icd/edge/windows/*))
+WINDOWS_EDGE := $(filter-out $(WINDOWS_FRONT),$(wildcard icd/edge/*.c icd/edge/windows/*.c))
+WINDOWS_HEADERS := $(wildcard icd/edge/*.h icd/edge/windows/*.h)
 WINDOWS_GO := GOOS=windows GOARCH=amd64 go build -trimpath
 
 .PHONY: windows build/windows/oclproxy-core.dll build/windows/oclproxy.exe
@@ -59,18 +60,18 @@ windows:
 	@scripts/install-packages gcc-mingw-w64-x86-64
 	@$(MAKE) --no-print-directory build/windows/oclproxy.dll build/windows/oclproxy-core.dll build/windows/oclproxy.exe
 
-build/windows/oclproxy.dll: $(WINDOWS_FRONT) $(wildcard icd/edge/*.h icd/edge/windows/*.h) Makefile
+build/windows/oclproxy.dll: $(WINDOWS_FRONT) $(WINDOWS_HEADERS) Makefile
 	@mkdir -p $(@D)
 	$(WINDOWS_COMPILE) -shared -o $@ $(WINDOWS_FRONT) -lntdll -lshlwapi
 
-# Go cannot see that this has changed, so the core that was linked with the old one goes.
-build/windows-edge.o: $(WINDOWS_EDGE) Makefile
+# Go cannot see that an object has changed, so the core that was linked with the old one goes.
+build/windows-edge/%.o: icd/edge/%.c $(WINDOWS_HEADERS) Makefile
 	@mkdir -p $(@D) && rm -f build/windows/oclproxy-core.dll
-	$(WINDOWS_COMPILE) -r -nostdlib -o $@ $(filter %.c,$^)
+	$(WINDOWS_COMPILE) -c -o $@ $<
 
-build/windows/oclproxy-core.dll: build/windows-edge.o
+build/windows/oclproxy-core.dll: $(WINDOWS_EDGE:icd/edge/%.c=build/windows-edge/%.o)
 	CGO_ENABLED=1 CC=$(MINGW) $(WINDOWS_GO) -buildmode=c-shared \
-		-ldflags='-w -X=runtime.godebugDefault=asyncpreemptoff=1 -extldflags "$(abspath $<) -lntdll"' -o $@ ./icd/core
+		-ldflags='-w -X=runtime.godebugDefault=asyncpreemptoff=1 -extldflags "$(abspath $^) -lntdll"' -o $@ ./icd/core
 	@rm -f $(@:.dll=.h)
 
 build/windows/oclproxy.exe:

@@ -28,6 +28,9 @@ func (f *frame) trace(then func(*frame)) {
 
 func (f *frame) traced() {
 	addresses := f.Frames[:f.Result]
+	if end := slices.Index(addresses, 0); end >= 0 { // Wine walks on past the outermost frame
+		addresses = addresses[:end]
+	}
 	if unloads := unloadCount(); unloadsSeen.Load() != unloads {
 		proxy.Recorder.Stacks.ForgetKeys()
 		unloadsSeen.Store(unloads)
