@@ -71,7 +71,7 @@ build/windows-edge/%.o: icd/edge/%.c $(WINDOWS_HEADERS) Makefile
 
 build/windows/oclproxy-core.dll: $(WINDOWS_EDGE:icd/edge/%.c=build/windows-edge/%.o)
 	CGO_ENABLED=1 CC=$(MINGW) $(WINDOWS_GO) -buildmode=c-shared \
-		-ldflags='-w -X=runtime.godebugDefault=asyncpreemptoff=1 -extldflags "$(abspath $^) -lntdll"' -o $@ ./icd/core
+		-ldflags='-w -extldflags "$(abspath $^) -lntdll -Wl,--wrap=GetEnvironmentStringsW,--wrap=FreeEnvironmentStringsW"' -o $@ ./icd/core
 	@rm -f $(@:.dll=.h)
 
 build/windows/oclproxy.exe:

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"math"
 	"runtime"
-	"runtime/debug"
 	"sync"
 )
 
@@ -16,8 +14,6 @@ const (
 // prepareRuntime starts all the threads that Go is likely to want. One that it started while the program was in DllMain
 // could not run, and the next collection would wait for it, with the program's call waiting for that.
 func prepareRuntime() {
-	debug.SetGCPercent(25)
-	debug.SetMemoryLimit(math.MaxInt64) // GOMEMLIMIT is meant for the host
 	runtime.GOMAXPROCS(processors)
 	var started, parked sync.WaitGroup
 	started.Add(processors + spareThreads)

@@ -25,6 +25,10 @@ static struct {
     BOOL without_boost;
 } host;
 
+// The linker gives Go these in place of Windows's own, since the host's GOMEMLIMIT and the like are not meant for it.
+WCHAR *WINAPI __wrap_GetEnvironmentStringsW(void) { return L"GOGC=25\0GODEBUG=asyncpreemptoff=1\0"; }
+BOOL WINAPI __wrap_FreeEnvironmentStringsW(WCHAR *strings) { return strings != NULL; }
+
 // This runs under the loader lock for every DLL, so it enters Go only for an OpenCL loader.
 static void CALLBACK on_notice(ULONG reason, const struct notice *notice, void *unused) {
     (void)unused;
