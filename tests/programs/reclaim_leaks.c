@@ -64,6 +64,11 @@ static void threads(void) {
     for (size_t i = 0; i < THREADS; i++) join(all[i]);
 }
 
+#ifdef _WIN32
+#define MEMORY_CASES
+#else
+#define MEMORY_CASES CASE(memory)
+
 static void leak_markers(session s, long count) {
     for (long i = 0; i < count; i++) {
         marker(s, NULL);
@@ -85,5 +90,6 @@ static void memory(void) {
     OK(clReleaseEvent(oldest));
     close_session(s);
 }
+#endif
 
-MAIN(CASE(launches), CASE(blocking_reads), CASE(callbacks), CASE(threads), CASE(memory))
+MAIN(CASE(launches), CASE(blocking_reads), CASE(callbacks), CASE(threads), MEMORY_CASES)

@@ -16,8 +16,6 @@ typedef struct {
 typedef struct {
     unsigned seed;
     FILE *out;
-    char *text;
-    size_t text_size;
     cl_command_queue queues[CONTEXTS][2]; /* without and with profiling */
     cl_mem buffers[CONTEXTS];
     entry entries[SHARED + OWN];
@@ -27,7 +25,7 @@ static bool scripted;
 static session sessions[CONTEXTS];
 static entry shared[SHARED];
 
-static unsigned pick(player *p, size_t choices) { return rand_r(&p->seed) % choices; }
+static unsigned pick(player *p, size_t choices) { return ((p->seed = p->seed * 1103515245 + 12345) >> 16) % choices; }
 static entry *any_entry(player *p) { return &p->entries[pick(p, COUNT(p->entries))]; }
 static entry *own_entry(player *p) { return &p->entries[SHARED + pick(p, OWN)]; }
 
@@ -127,7 +125,7 @@ static void ask(player *p, __typeof__(clGetEventInfo) *get, cl_uint first_name) 
     EXPECT(value[1], UNTOUCHED);
     /* What a failed query leaves in its outputs is unspecified. */
     if (status != CL_SUCCESS) SAY(p, "%#x %zu: error %d", name, room, status);
-    else SAY(p, "%#x %zu: %zu bytes, %ld", name, room, size, wants_value ? describe(e, name, *value) : 0);
+    else SAY(p, "%#x %zu: %zu bytes, %lld", name, room, size, wants_value ? (long long)describe(e, name, *value) : 0);
 }
 
 static void query(player *p) { ask(p, clGetEventInfo, CL_EVENT_COMMAND_QUEUE); }
@@ -173,7 +171,6 @@ static void *play(void *argument) {
     static void (*const moves[])(player *) = {command, command, gated_command, wait_on_host, wait_on_queue, query, query,
                                               profile, profile, callback,      retain,       release,       relabel, set_status};
     player *p = argument;
-    p->out = open_memstream(&p->text, &p->text_size);
     memcpy(p->entries, shared, sizeof shared);
     for (size_t c = 0; c < CONTEXTS; c++) {
         p->queues[c][0] = with_new_queue(sessions[c], 0).queue;
@@ -186,7 +183,6 @@ static void *play(void *argument) {
         keep(p, &p->entries[i], event, i % CONTEXTS);
     }
     for (long left = parameter("STEPS"); left > 0; left--) moves[pick(p, COUNT(moves))](p);
-    fclose(p->out);
     return NULL;
 }
 
@@ -201,11 +197,13 @@ int main(void) {
     pthread_t threads[THREADS];
     for (size_t i = 0; i < THREADS; i++) {
         players[i].seed = parameter("SEED") * THREADS + i;
+        CHECK(players[i].out = fopen((char[]){'a' + i, 0}, "w+"));
         threads[i] = spawn(play, &players[i]);
     }
     for (size_t i = 0; i < THREADS; i++) {
         join(threads[i]);
-        fputs(players[i].text, stdout);
+        rewind(players[i].out);
+        for (int c; (c = getc(players[i].out)) != EOF;) putchar(c);
     }
     fprintf(stderr, "reclaimed: %d\n", plan_mentions("reclaimed events"));
 }

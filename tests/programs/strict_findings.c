@@ -128,7 +128,11 @@ static void exits_with_7(void) {
 
 static void aborts(void) {
     stale_use();
+#ifdef _WIN32
+    __builtin_trap(); /* This C library's abort is an exit with status 3. */
+#else
     abort();
+#endif
 }
 
 static void is_killed(void) {

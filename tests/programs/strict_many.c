@@ -11,7 +11,6 @@ static long peak_kib(void) {
     OK(getrusage(RUSAGE_SELF, &usage));
     return usage.ru_maxrss;
 }
-#endif
 
 /* Prints the KiB by which resident memory grew after the first tenth. */
 static void churn(session s, long count) {
@@ -22,6 +21,7 @@ static void churn(session s, long count) {
     }
     printf("%ld\n", peak_kib() - settled);
 }
+#endif
 
 static void leak_events(session s, long count) {
     for (long i = 0; i < count; i++) {
@@ -67,7 +67,9 @@ static void leak_at_100_sites(session s, long count) {
 int main(int argc, char **argv) {
     EXPECT(argc, 3);
     session s = open_session();
+#ifndef _WIN32
     if (strcmp(argv[1], "churn") == 0) churn(s, atol(argv[2]));
+#endif
     if (strcmp(argv[1], "events") == 0) leak_events(s, atol(argv[2]));
     if (strcmp(argv[1], "sites") == 0) leak_at_100_sites(s, atol(argv[2]));
     close_session(s);

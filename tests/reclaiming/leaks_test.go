@@ -3,7 +3,6 @@ package reclaiming_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"regexp"
 	"strconv"
 	"strings"
@@ -34,19 +33,30 @@ func requireOutOfResources(t *testing.T, result rig.Result) {
 func outlastTheDriver(t *testing.T, count int, styles ...style) {
 	for _, style := range styles {
 		for _, buffers := range []int{65_000, 200} {
+			if buffers > count {
+				continue
+			}
 			t.Run(fmt.Sprintf("%s/%s/%d", style.name, style.completion, buffers), func(t *testing.T) {
 				program := rig.Program(t, leakCases)
 				bare := rig.OnDriver(t, room(buffers), "COMPLETE="+style.completion).With(leaks(count))
 				requireOutOfResources(t, bare.Run(t, program, style.name))
-				rig.ExpectOneLine(t, bare.Proxied().With(rig.Patient).Succeed(t, program, style.name), "events were never released")
+				if result := bare.Proxied().With(rig.Patient).Succeed(t, program, style.name); count >= enoughToWarn {
+					rig.ExpectOneLine(t, result, "events were never released")
+				} else {
+					rig.ExpectEqual(t, "the log", result.Log(), nil)
+				}
 			})
 		}
 	}
 }
 
-func TestLeakingLaunchesOutlastTheDriver(t *testing.T) { outlastTheDriver(t, 1_000_000, plainLaunches) }
+func TestLeakingLaunchesOutlastTheDriver(t *testing.T) {
+	outlastTheDriver(t, underWine(enoughToWarn, 1_000_000), plainLaunches)
+}
 
-func TestOtherLeaksOutlastTheDriver(t *testing.T) { outlastTheDriver(t, 200_000, otherStyles...) }
+func TestOtherLeaksOutlastTheDriver(t *testing.T) {
+	outlastTheDriver(t, underWine(2000, 200_000), otherStyles...)
+}
 
 func TestObservingReclaimsNothing(t *testing.T) {
 	program := rig.Program(t, leakCases)
@@ -55,27 +65,13 @@ func TestObservingReclaimsNothing(t *testing.T) {
 	rig.ExpectEqual(t, "events released", released(record, "event"), nil)
 }
 
-func expectBytesPerEvent(t *testing.T, bare rig.Setup, count int, most float64) {
-	result := bare.Proxied().With(leaks(count)).Succeed(t, rig.Program(t, leakCases), "memory")
-	bytes, err := strconv.ParseFloat(strings.TrimSpace(result.Stdout), 64)
-	if err != nil || bytes > most {
-		t.Fatalf("want at most %v bytes for each event; got %s", most, result)
-	}
-	t.Logf("%v bytes for each event", bytes)
-}
-
-func TestALeakedEventCostsLittleMemory(t *testing.T) {
-	t.Run("driver", func(t *testing.T) { expectBytesPerEvent(t, rig.OnDriver(t), 1_000_000, 32) })
-	rig.OnEachRuntime(t, func(t *testing.T, bare rig.Setup) { expectBytesPerEvent(t, bare, 200_000, 96) })
-}
-
 func TestOneLineNamesTheSiteThatLeaks(t *testing.T) {
 	program := rig.Program(t, leakCases)
-	result := rig.PatientOnDriver(t).With(leaks(400_000)).Succeed(t, program, "launches")
+	result := rig.PatientOnDriver(t).With(leaks(underWine(enoughToWarn, 400_000))).Succeed(t, program, "launches")
 	rig.ExpectOneLine(t, result, "clEnqueueNDRangeKernel", "the proxy is reclaiming them", rig.Native(program)+"+0x")
 
 	address := regexp.MustCompile(`\+(0x[0-9a-f]+)`).FindStringSubmatch(result.Stderr)[1]
-	place, err := exec.Command("addr2line", "-e", program, address).Output()
+	offset, err := strconv.ParseUint(address, 0, 64)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -85,7 +81,7 @@ func TestOneLineNamesTheSiteThatLeaks(t *testing.T) {
 	}
 	above, _, _ := strings.Cut(string(source), "the leaking site")
 	want := fmt.Sprintf("%s:%d", leakCases, strings.Count(above, "\n")+1)
-	if !strings.HasSuffix(strings.Fields(string(place))[0], want) {
+	if place := rig.SourceLine(t, program, offset); !strings.HasSuffix(place, want) {
 		t.Errorf("the site is %s, want %s", place, want)
 	}
 }

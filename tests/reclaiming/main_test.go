@@ -17,7 +17,17 @@ const (
 	observe = "OCL_PROXY_OBSERVE=1"
 	// enoughToAge is more events than the proxy leaves alone for being young.
 	enoughToAge = 5000
+	// enoughToWarn is more than it reclaims without a word.
+	enoughToWarn = 120_000
 )
+
+// underWine chooses a count. There each entry into Go makes several round trips to Wine's server.
+func underWine(few, otherwise int) int {
+	if rig.Windows {
+		return few
+	}
+	return otherwise
+}
 
 func leaks(count int) string { return fmt.Sprint("LEAKS=", count) }
 

@@ -38,14 +38,18 @@ func TestTheReportHasTheGraphAndItsTeardown(t *testing.T) {
 		steps = append(steps, fmt.Sprint(step.Action, " ", step.Count, " ", kinds[step.Site]))
 	}
 	rig.ExpectEqual(t, "the edges", edges, []string{"buffer holds context", "sub-buffer holds buffer"})
-	rig.ExpectEqual(t, "the teardown", steps, []string{"release 1 sub-buffer", "release 1 buffer", "release 1 context"})
+	want := []string{"release 1 sub-buffer", "release 1 buffer", "release 1 context"}
+	if rig.Windows { // which has no teardown at exit
+		want = nil
+	}
+	rig.ExpectEqual(t, "the teardown", steps, want)
 }
 
 func TestFaultsSurviveACrash(t *testing.T) {
 	for name, signal := range map[string]syscall.Signal{"aborts": syscall.SIGABRT, "is_killed": syscall.SIGKILL} {
 		result, path := reported(t, onDriver(t), findings(t), name)
-		if rig.Windows {
-			rig.ExpectEqual(t, "the status", result.Status, map[string]int{"aborts": 3, "is_killed": 9}[name])
+		if rig.Windows { // Linux sees only the low byte of STATUS_ILLEGAL_INSTRUCTION
+			rig.ExpectEqual(t, "the status", result.Status, map[string]int{"aborts": 0x1d, "is_killed": 9}[name])
 		} else {
 			rig.ExpectEqual(t, "the signal", result.Signal, signal)
 		}

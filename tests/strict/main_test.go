@@ -26,6 +26,14 @@ func onDriver(t *testing.T) rig.Setup { return rig.PatientOnDriver(t, "COMPLETE=
 
 func findings(t *testing.T) string { return rig.Program(t, "strict_findings.c") }
 
+// otherFindings is how many the case "everything" has beside its 10 faults and leaks. See atExit.
+func otherFindings() int {
+	if rig.Windows {
+		return 1
+	}
+	return 3
+}
+
 // reported runs a program, and gives the path of its JSON report too.
 func reported(t *testing.T, s rig.Setup, program string, args ...string) (rig.Result, string) {
 	t.Helper()

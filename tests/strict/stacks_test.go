@@ -3,7 +3,6 @@ package strict_test
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"oclproxy.example/oclproxy/tests/internal/rig"
@@ -15,7 +14,7 @@ func TestStacksHaveOnlyTheProgramsFrames(t *testing.T) {
 		setup.Loader = loader
 		_, path := reported(t, setup, findings(t), "everything")
 		all := open(t, path).Findings
-		rig.ExpectEqual(t, "findings", len(all), 13)
+		rig.ExpectEqual(t, "findings", len(all), 10+otherFindings())
 		for _, finding := range all {
 			for _, section := range finding.Sections() {
 				for _, frame := range section.Stack {
@@ -54,7 +53,7 @@ func TestUnloadedPlugins(t *testing.T) {
 	first, second := rig.Library(t, "strict_plugin.c", "-lOpenCL"), rig.Library(t, "strict_plugin.c", "-lOpenCL", "-DOTHER")
 	for _, host := range []string{"-DKEEPS_LOADER", "-UKEEPS_LOADER"} {
 		t.Run(host, func(t *testing.T) {
-			expectFindings(t, onDriver(t).Run(t, rig.Program(t, "strict_host.c", host), first, second),
+			expectFindings(t, onDriver(t).Run(t, rig.Program(t, "strict_host.c", host), rig.Native(first), rig.Native(second)),
 				"leak: 1 buffer, 20 bytes, never released",
 				"  made by clCreateBuffer at: @plugin @host",
 				keptContext+" @host",
@@ -67,19 +66,19 @@ func TestUnloadedPlugins(t *testing.T) {
 }
 
 func TestASeparateDebugFile(t *testing.T) {
-	program := filepath.Join(t.TempDir(), "program")
-	tool(t, "objcopy", "--only-keep-debug", "--compress-debug-sections", findings(t), program+".debug")
-	tool(t, "objcopy", "--strip-all", "--add-gnu-debuglink="+program+".debug", findings(t), program)
+	program := filepath.Join(t.TempDir(), "program"+rig.ProgramSuffix)
+	tool(t, rig.ToolPrefix+"objcopy", "--only-keep-debug", "--compress-debug-sections", findings(t), program+".debug")
+	tool(t, rig.ToolPrefix+"objcopy", "--strip-all", "--add-gnu-debuglink="+program+".debug", findings(t), program)
 	expectFindings(t, onDriver(t).Run(t, program, "stale_use"), outlines["stale_use"]...)
 }
 
 func TestAStrippedProgramGetsModuleAndOffset(t *testing.T) {
-	program := filepath.Join(t.TempDir(), "program")
-	tool(t, "objcopy", "--strip-all", findings(t), program)
+	program := filepath.Join(t.TempDir(), "program"+rig.ProgramSuffix)
+	tool(t, rig.ToolPrefix+"objcopy", "--strip-all", findings(t), program)
 	result, path := reported(t, onDriver(t), program, "stale_use")
-	offset := fmt.Sprintf("%#x", open(t, path).Findings[0].Called[0].Offset)
-	expectMatches(t, result.Stderr, `called at:\n    #0 \Q`+program+"+"+offset+`\E$`)
-	place := strings.Fields(tool(t, "addr2line", "-e", findings(t), offset))[0]
+	offset := open(t, path).Findings[0].Called[0].Offset
+	expectMatches(t, result.Stderr, `called at:\n    #0 \Q`+fmt.Sprintf("%s+%#x", rig.Native(program), offset)+`\E$`)
+	place := rig.SourceLine(t, findings(t), offset)
 	rig.ExpectEqual(t, "the offset's line", outline(t, "at\n    #0 function "+place), []string{"at @read"})
 }
 

@@ -1,6 +1,7 @@
 package strict_test
 
 import (
+	"fmt"
 	"testing"
 
 	"oclproxy.example/oclproxy/tests/internal/rig"
@@ -11,15 +12,21 @@ func suppressing(t *testing.T, lines string) rig.Setup {
 }
 
 func TestSuppressionsHideWhatTheyMatchAndAreCounted(t *testing.T) {
-	const faults, leaks, others = "2 faults, ", "19 leaked objects (2822 bytes), ", "3 other findings"
+	const faults, leaks = "2 faults, ", "19 leaked objects (2822 bytes), "
+	others, program := "3 other findings", "/strict_findings"
+	finished, tidied := "2 other findings; 1 finding suppressed", "1 other finding; 2 findings suppressed"
+	if rig.Windows { // see atExit
+		others, program = "1 other finding", `\strict_findings.exe`
+		finished, tidied = others, "0 other findings; 1 finding suppressed"
+	}
 	for lines, want := range map[string]string{
 		"fault:stale_use":                    "1 fault, " + leaks + others + "; 1 finding suppressed",
 		"leak:^leaks$":                       faults + "5 leaked objects (72 bytes), " + others + "; 3 findings suppressed",
 		"leak:un*anced":                      faults + "18 leaked objects (2814 bytes), " + others + "; 1 finding suppressed",
 		"leak:programs/strict_findings.c":    faults + "0 leaked objects (0 bytes), " + others + "; 8 findings suppressed",
-		"leak:/strict_findings$":             faults + "0 leaked objects (0 bytes), " + others + "; 8 findings suppressed",
-		"unfinished:main":                    faults + leaks + "2 other findings; 1 finding suppressed",
-		"\ufeffmapped:main\r\n unset:main\r": faults + leaks + "1 other finding; 2 findings suppressed",
+		"leak:" + program + "$":              faults + "0 leaked objects (0 bytes), " + others + "; 8 findings suppressed",
+		"unfinished:main":                    faults + leaks + finished,
+		"\ufeffmapped:main\r\n unset:main\r": faults + leaks + tidied,
 		"# leak:main\n\nleak:^eaks":          faults + leaks + others,
 		"fault:leaks":                        faults + leaks + others,
 	} {
@@ -32,7 +39,7 @@ func TestSuppressionsHideWhatTheyMatchAndAreCounted(t *testing.T) {
 
 func TestARunWithEverythingSuppressedSucceeds(t *testing.T) {
 	result, path := reported(t, suppressing(t, "fault:*\nleak:*\nunfinished:*\nmapped:*\nunset:*\n"), findings(t), "everything")
-	const summary = "SUMMARY: 0 faults, 0 leaked objects (0 bytes), 0 other findings; 13 findings suppressed"
+	summary := fmt.Sprintf("SUMMARY: 0 faults, 0 leaked objects (0 bytes), 0 other findings; %d findings suppressed", 10+otherFindings())
 	rig.ExpectEqual(t, "the run", result, rig.Result{Stderr: "oclproxy: " + summary + "\n"})
 	rig.ExpectEqual(t, "the stored report", convert(t, path), summary+"\n")
 }

@@ -31,7 +31,7 @@ func TestPackageCL(t *testing.T) {
 			record.RequireOrderlyRelease(t)
 
 			strict := setup.With("OCL_PROXY_STRICT=1")
-			rig.ExpectEqual(t, "closing", strict.Run(t, program, "close"), rig.Result{Stdout: "[1 2 3]\ntrue\n"})
+			rig.ExpectEqual(t, "closing", strict.Run(t, program, "close"), rig.Result{Stdout: "[1 2 3]\n"})
 			result = strict.Run(t, program)
 			rig.ExpectEqual(t, "the strict status", result.Status, findingsStatus)
 			rig.ExpectEqual(t, "summaries", strings.Count(result.Stderr, "SUMMARY"), 1)

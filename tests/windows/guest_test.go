@@ -57,7 +57,7 @@ func TestWithoutItsCoreTheProxyStepsAside(t *testing.T) {
 	}
 	for name, setup := range map[string]rig.Setup{
 		"layer": asLayer(t).With("OPENCL_LAYERS=" + rig.Native(alone)),
-		"icd":   asICD(t).With("OCL_ICD_FILENAMES=" + rig.Native(alone)),
+		"icd":   besideTheDriver(t, alone),
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := setup.Succeed(t, host(t), "print_platforms")
@@ -67,7 +67,7 @@ func TestWithoutItsCoreTheProxyStepsAside(t *testing.T) {
 	}
 }
 
-func TestFaultsAreRefusedAndLoggedOncePerSite(t *testing.T) {
+func TestFaultsAreRefusedAndNameTheProgram(t *testing.T) {
 	inEachMode(t, func(t *testing.T, setup rig.Setup) {
 		result, record := setup.Recorded(t, rig.Program(t, "scripted_lifetime.c"), "stale_handles")
 		rig.ExpectEqual(t, "the status", result.Status, 0)

@@ -33,6 +33,12 @@ func asICD(t *testing.T) rig.Setup {
 	return rig.On(rig.Vendors(proxy(t))...).With(rig.Patient, "OCL_PROXY_VENDORS="+rig.Native(rig.Driver(t, "driver")))
 }
 
+// besideTheDriver is asICD as on a real system, where the loader finds the vendor too.
+func besideTheDriver(t *testing.T, proxy string) rig.Setup {
+	driver := rig.Driver(t, "driver")
+	return rig.On(rig.Vendors(proxy, driver)...).With("OCL_PROXY_VENDORS=" + rig.Native(driver))
+}
+
 func inEachMode(t *testing.T, test func(*testing.T, rig.Setup)) {
 	t.Parallel()
 	for name, mode := range modes {

@@ -73,11 +73,20 @@ func TestInstallProtectsEveryProgramUntilUninstall(t *testing.T) {
 	expectPlatforms(t, bare, "A bare\nB bare\n")
 }
 
-func TestDoctor(t *testing.T) {
-	t.Log(rig.On().Run(t, command(t), "doctor"))
+func TestDoctorFollowsTheRegistry(t *testing.T) {
+	examine := func(setup rig.Setup, want ...string) {
+		t.Helper()
+		result := setup.Run(t, command(t), "doctor")
+		rig.ExpectEqual(t, "the status", result.Status, 1)
+		expectText(t, result.Stdout, want...)
+	}
+	examine(rig.On(), "has layers", "no driver is listed")
+
+	// The test driver's kernels compute nothing, which a doctor that ran one must notice.
 	bare := withRegisteredDrivers(t)
-	t.Log(bare.Run(t, command(t), "doctor"))
+	examine(bare, "device#2 (B) cannot run a kernel: it computed [2 3 4]", "programs reach A, B directly", "set "+legacy)
+
 	bare.Succeed(t, command(t), "install", "--force")
 	register(t, vendorsKey, `C:\absent\vendor.dll`, "0")
-	t.Log(bare.With(legacy).Run(t, command(t), "doctor"))
+	examine(bare.With(legacy), `C:\absent\vendor.dll does not load`, "the proxy is active for A, B", "passes releases on")
 }

@@ -84,10 +84,13 @@ func TestTheProcessCanEndDuringATeardown(t *testing.T) {
 
 // Go cannot start under the loader lock.
 func TestAFirstCallInsideDllMainGoesPastTheProxy(t *testing.T) {
-	inEachMode(t, func(t *testing.T, setup rig.Setup) {
-		result, record := unload(t, withPlugin(t, setup, "releases_in_dllmain", 1).With("CALLS_AT_ATTACH=1"), "plugin")
-		rig.ExpectEqual(t, "the status", result.Status, 0)
-		rig.ExpectOneLine(t, result, "DllMain")
-		record.RequireSequence(t, "released context#1", "attached", "released context#2", "tidied", "unloaded")
-	})
+	t.Parallel()
+	for name, setup := range map[string]rig.Setup{"run": throughRun(t), "layer": asLayer(t), "icd": besideTheDriver(t, proxy(t))} {
+		t.Run(name, func(t *testing.T) {
+			result, record := unload(t, withPlugin(t, setup, "releases_in_dllmain", 1).With("CALLS_AT_ATTACH=1"), "plugin")
+			rig.ExpectEqual(t, "the status", result.Status, 0)
+			rig.ExpectOneLine(t, result, "unprotected", "DllMain")
+			record.RequireSequence(t, "released context#1", "attached", "released context#2", "tidied", "unloaded")
+		})
+	}
 }

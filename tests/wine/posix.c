@@ -1,10 +1,8 @@
 /* Linked into every Windows test program. */
-#define PSAPI_VERSION 2
 #include <windows.h>
 
 #include <dlfcn.h>
 #include <posix.h>
-#include <psapi.h>
 
 void NTAPI RtlAcquirePebLock(void);
 void NTAPI RtlReleasePebLock(void);
@@ -34,12 +32,4 @@ int append_to_shared_log(int file, const char *text, size_t size) {
 
 void close_shared_log(int file) { CloseHandle(LongToHandle(file)); }
 
-static PROCESS_MEMORY_COUNTERS memory(void) {
-    PROCESS_MEMORY_COUNTERS counters;
-    if (!GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters) || !counters.WorkingSetSize) abort();
-    return counters;
-}
-
-long resident_kib(void) { return memory().WorkingSetSize / 1024; }
-long peak_kib(void) { return memory().PeakWorkingSetSize / 1024; }
 void kill_self(int status) { TerminateProcess(GetCurrentProcess(), status); }

@@ -67,7 +67,7 @@ func Product(t testing.TB, name string) string {
 // repository's root.
 func Program(t testing.TB, source string, extra ...string) string {
 	t.Helper()
-	return compile(t, source, programSuffix, slices.Concat(extra, []string{"-Wl,--as-needed", "-lOpenCL"}))
+	return compile(t, source, ProgramSuffix, slices.Concat(extra, []string{"-Wl,--as-needed", "-lOpenCL"}))
 }
 
 // Library is like Program for a shared library. It links to the OpenCL loader only if given -lOpenCL.
@@ -108,6 +108,16 @@ func compile(t testing.TB, source, suffix string, extra []string) string {
 		t.Fatal(err)
 	}
 	return output
+}
+
+// SourceLine gives the file:line of an offset in a program, as addr2line has it.
+func SourceLine(t testing.TB, program string, offset uint64) string {
+	t.Helper()
+	place, err := exec.Command(ToolPrefix+"addr2line", "-e", program, fmt.Sprintf("%#x", linkedAt(t, program)+offset)).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Fields(string(place))[0]
 }
 
 func runTool(name string, args ...string) error {

@@ -17,11 +17,12 @@ const (
 	SystemLibrary = "libm.so.6"
 	CommandFile   = "bin/oclproxy"       // for Product
 	ProxyFile     = "lib/liboclproxy.so" // for Product
+	ToolPrefix    = ""                   // of binutils
+	ProgramSuffix = ""
 
-	programSuffix = ""
-	cCompiler     = "cc"
-	cxxCompiler   = "c++"
-	otherOSFile   = "os_windows.c"
+	cCompiler   = "cc"
+	cxxCompiler = "c++"
+	otherOSFile = "os_windows.c"
 )
 
 var productTargets, systemFlags = []string{"build"}, []string{"-ldl"}
@@ -31,6 +32,8 @@ func Native(path string) string { return path }
 
 // Aborted reports whether the program called abort.
 func (r Result) Aborted() bool { return r.Signal == syscall.SIGABRT }
+
+func linkedAt(testing.TB, string) uint64 { return 0 }
 
 func launch(program string, args []string) (string, []string) { return program, args }
 

@@ -31,11 +31,8 @@ var (
 	intel     = Runtime{Name: "intel", Library: filepath.Join(conda, "intel/lib/intel-ocl-cpu/libintelocl.so")}
 )
 
-// Runtimes lists the real runtimes to test on. Debian has none for Windows.
+// Runtimes lists the real runtimes to test on.
 func Runtimes() []Runtime {
-	if Windows {
-		return nil
-	}
 	runtimes := []Runtime{PoCL, Rusticl, Oclgrind}
 	if conda != "" {
 		runtimes = append(runtimes, condaPoCL, intel)

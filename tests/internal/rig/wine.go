@@ -3,6 +3,7 @@
 package rig
 
 import (
+	"debug/pe"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,18 +19,19 @@ const (
 	SystemLibrary = "kernel32.dll"
 	CommandFile   = "windows/oclproxy.exe" // for Product
 	ProxyFile     = "windows/oclproxy.dll" // for Product
+	ToolPrefix    = "x86_64-w64-mingw32-"  // of binutils
+	ProgramSuffix = ".exe"
 
-	programSuffix = ".exe"
-	cCompiler     = "x86_64-w64-mingw32-gcc"
-	cxxCompiler   = "x86_64-w64-mingw32-g++"
-	otherOSFile   = "os.c"
+	cCompiler   = ToolPrefix + "gcc"
+	cxxCompiler = ToolPrefix + "g++"
+	otherOSFile = "os.c"
 )
 
 var productTargets = []string{"windows", "wine-rig"}
 
 // The compiler's own libraries are linked in, so that a program needs no DLL that the test did not choose.
 var systemFlags = []string{
-	"-Itests/wine/include", "-Ibuild/wine/include", "-Lbuild/wine", "-lposix", "-lntdll",
+	"-Itests/wine/include", "-isystem", "build/wine/include", "-Lbuild/wine", "-lposix", "-lntdll",
 	"-static-libgcc", "-static-libstdc++", "-Wl,-Bstatic", "-lpthread",
 }
 
@@ -53,9 +55,20 @@ func Native(path string) string {
 // Aborted reports whether the program called abort.
 func (r Result) Aborted() bool { return r.Status == 3 }
 
+// linkedAt gives the address that a program's debug information counts from.
+func linkedAt(t testing.TB, program string) uint64 {
+	t.Helper()
+	file, err := pe.Open(program)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	return file.OptionalHeader.(*pe.OptionalHeader64).ImageBase
+}
+
 // launch leaves Linux's own tools to Linux.
 func launch(program string, args []string) (string, []string) {
-	if filepath.Ext(program) != programSuffix {
+	if filepath.Ext(program) != ProgramSuffix {
 		return program, args
 	}
 	return "wine", slices.Concat([]string{Native(program)}, args)

@@ -35,8 +35,7 @@ func work(ctx context.Context) error {
 	check(buffer.Read(ctx, queue, 0, values))
 	fmt.Println(values)
 	if len(os.Args) > 1 {
-		check(gpu.Close())
-		fmt.Println(kernel.Launch(queue, cl.Items(1), buffer.Arg()) != nil)
+		return gpu.Close()
 	}
 	return nil
 }

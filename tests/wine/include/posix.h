@@ -14,8 +14,6 @@ int open_shared_log(const char *path);
 int append_to_shared_log(int file, const char *text, size_t size);
 void close_shared_log(int file);
 
-long resident_kib(void);
-long peak_kib(void);
 void kill_self(int status);
 
 #ifdef __cplusplus
