@@ -2,6 +2,11 @@
  * check each handle that comes back. */
 #include "scripted.h"
 
+#ifdef _WIN32 /* where Khronos's loader does not export it */
+#define clGetGLContextInfoKHR \
+    ((clGetGLContextInfoKHR_fn)clGetExtensionFunctionAddressForPlatform(first_platform(), "clGetGLContextInfoKHR"))
+#endif
+
 #define EXPECT_LIST(function, handle, name, want)                       \
     do {                                                                \
         char got_[256];                                                 \

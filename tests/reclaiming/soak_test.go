@@ -1,4 +1,4 @@
-//go:build soak
+//go:build soak && !wine
 
 package reclaiming_test
 
