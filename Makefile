@@ -157,7 +157,7 @@ clean:
 	rm -rf build
 
 include packaging/windows.mk
--include tests/windows.mk
+include tests/windows.mk
 
 .PHONY: bench-exit
 bench: bench-exit

@@ -13,10 +13,10 @@ func main() {}
 
 //export oclproxy_core
 func oclproxy_core(call unsafe.Pointer) {
-	switch c := (*api.Call)(call); {
-	case c.Stage == api.StageStart:
+	switch c := (*api.Call)(call); c.Stage {
+	case api.StageStart:
 		start(c)
-	case c.Stage == api.StageJoin:
+	case api.StageJoin:
 		c.Caller = join()
 	default:
 		serve(c)

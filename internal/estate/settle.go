@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"oclproxy.example/oclproxy/internal/foreign"
 	"oclproxy.example/oclproxy/internal/settings"
@@ -33,6 +34,7 @@ func Settle(folder string, status int) int {
 // estate is one process's file.
 type estate struct {
 	account
+	ended     time.Time
 	stacks    []report.Stack
 	remnants  []registry.Remnant
 	labels    map[int]string // by index in remnants, as are histories
@@ -44,8 +46,12 @@ type estate struct {
 }
 
 func read(path string) (*estate, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
 	rest, err := os.ReadFile(path)
-	e := &estate{labels: map[int]string{}, histories: map[int][]registry.Counting{}, changes: map[uint64]int{}}
+	e := &estate{ended: info.ModTime(), labels: map[int]string{}, histories: map[int][]registry.Counting{}, changes: map[uint64]int{}}
 	// A process that is still running may have written half an entry.
 	for err == nil {
 		var heading Heading
@@ -101,7 +107,9 @@ func (e *estate) settle(status int) int {
 	}
 	final := merge.Reports(e.Report, recorder.Report(nodes))
 	final.Processes, final.Totals.Reclaimed = final.Processes[:1], e.reclaimed
-	final.Processes[0].Ended = true
+	process := &final.Processes[0]
+	process.Ended = true
+	process.Timeline = append(process.Timeline, report.Census{Seconds: e.ended.Sub(process.Started).Seconds(), Live: census(nodes)})
 
 	log := report.NewLog(report.Destination(e.Settings.Log))
 	if e.Settings.Report != "" {
@@ -111,6 +119,18 @@ func (e *estate) settle(status int) int {
 		return report.FindingsStatus
 	}
 	return status
+}
+
+func census(nodes []registry.Node) map[string]int {
+	live := map[string]int{}
+	for _, node := range nodes {
+		if node.Kind == registry.Records {
+			live[registry.Event.String()] += node.Records
+		} else {
+			live[node.Kind.String()]++
+		}
+	}
+	return live
 }
 
 // nodes gives the graph at termination, with its stacks numbered anew.

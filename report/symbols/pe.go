@@ -23,7 +23,7 @@ func (m *Module) readPE(path string) (debugFiles []string) {
 			m.functions = append(m.functions, functionsIn(file, i, m.base)...)
 		}
 	}
-	if file.Section(".debug_info") != nil {
+	if file.Section(".debug_info") != nil || file.Section(".zdebug_info") != nil {
 		m.debug, _ = file.DWARF()
 	}
 	if section := file.Section(".gnu_debuglink"); section != nil {
