@@ -1,6 +1,7 @@
 # The black-box tests under Wine. RUN='go test -tags=wine -run=Leak ./tests/windows' runs a command of your own there.
 WINE_RIG := build/wine
-WINE_PACKAGES := gcc-mingw-w64-x86-64 g++-mingw-w64-x86-64 wine wine64 opencl-headers
+# Without its preloader Wine now and then fails to start, when Linux has put its heap at an address that it needs.
+WINE_PACKAGES := gcc-mingw-w64-x86-64 g++-mingw-w64-x86-64 wine wine64 wine64-preloader opencl-headers
 WINE_COMPILE = x86_64-w64-mingw32-gcc -O2 -g -Wall -Wextra -Werror
 WINE_SUITES := ./tests/scripted ./tests/reclaiming ./tests/strict
 

@@ -45,7 +45,11 @@ func (s Setup) Scripted(script ...string) Setup {
 
 // Recording gives the same Setup with the test driver's record on, and a function that reads the record.
 func (s Setup) Recording(t testing.TB) (Setup, func() Record) {
+	// It is made here, so that a program that never reached the driver fails with its own output.
 	path := filepath.Join(t.TempDir(), "record")
+	if err := os.WriteFile(path, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
 	return s.Scripted("RECORD=" + path), func() Record {
 		t.Helper()
 		text, err := os.ReadFile(path)
