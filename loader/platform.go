@@ -73,10 +73,18 @@ func callWithName(function uintptr, name string, before ...uintptr) (result uint
 	return result
 }
 
+// Slot gives what the vendor's table has for a function, or zero.
+func (p *Platform) Slot(f opencl.Function) uintptr {
+	if f >= opencl.DispatchSlots {
+		return 0
+	}
+	return p.table[f]
+}
+
 // Address gives the vendor's function, or zero if it has none.
 func (p *Platform) Address(f opencl.Function) uintptr {
-	if f < opencl.DispatchSlots && p.table[f] != 0 {
-		return p.table[f]
+	if slot := p.Slot(f); slot != 0 {
+		return slot
 	}
 	if p.extensions[f].Load() == 0 {
 		p.extensions[f].Store(p.Extension(f.String()))

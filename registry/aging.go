@@ -15,12 +15,13 @@ func (r *Registry) ageBatchLocked(c *Caller) {
 func (r *Registry) batchEventsLocked(c *Caller) func(yield func(Handle) bool) {
 	return func(yield func(Handle) bool) {
 		for _, made := range c.batch {
-			if made.object == nil {
+			o := made.object.object()
+			if o == nil {
 				return
 			}
-			state := made.object.state.Load()
-			if serialOf(state) == made.serial && holdsOf(state) >= 0 && made.object.kind == Event &&
-				made.object.parent.kind == Queue && !yield(r.handle(made.serial)) {
+			state := o.state.Load()
+			if serialOf(state) == made.serial && holdsOf(state) >= 0 && o.kind == Event &&
+				o.parent.kind == Queue && !yield(r.handle(made.serial)) {
 				return
 			}
 		}
@@ -75,7 +76,7 @@ func (r *Registry) Unpacked() []Handle {
 		return false
 	})
 	events := slices.Clone(r.aging)
-	for _, c := range *r.callers.Load() {
+	for c := r.callers.Load(); c != nil; c = c.older {
 		events = slices.AppendSeq(events, r.batchEventsLocked(c))
 	}
 	return events

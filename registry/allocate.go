@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"sync/atomic"
 	"unsafe"
 )
 
@@ -13,25 +12,18 @@ const (
 // directory finds an object by the low bits of its serial number. There are no collisions: a serial number whose slot
 // is taken is skipped. Readers check the object's own serial number, so an outdated directory can only miss.
 type directory struct {
-	slots *atomic.Pointer[Object] `edge:"slots"`
-	mask  uint64                  `edge:"mask"`
-	// serials has the number that each taken slot was reserved for. The registry's lock guards it.
-	serials []uint32
+	slots *ref   `edge:"slots"`
+	mask  uint64 `edge:"mask"`
 }
 
 func newDirectory(size uint64) *directory {
-	return &directory{slots: &make([]atomic.Pointer[Object], size)[0], mask: size - 1, serials: make([]uint32, size)}
+	return &directory{slots: &make([]ref, size)[0], mask: size - 1}
 }
 
 func (d *directory) size() uint64 { return d.mask + 1 }
 
-func (d *directory) at(serial uint64) *atomic.Pointer[Object] {
-	return &unsafe.Slice(d.slots, d.size())[serial&d.mask]
-}
-
-func (d *directory) put(serial uint64, o *Object) {
-	d.serials[serial&d.mask] = uint32(serial)
-	d.at(serial).Store(o)
+func (d *directory) at(serial uint64) *ref {
+	return (*ref)(unsafe.Add(unsafe.Pointer(d.slots), uintptr(serial&d.mask)*unsafe.Sizeof(ref{})))
 }
 
 // allocator hands out objects and serial numbers. It never lets go of an object or a directory, because the edge
@@ -40,30 +32,25 @@ type allocator struct {
 	serials    uint64 // the present range
 	cursor     uint64 // the next serial number to try
 	taken      uint64 // slots of the directory
-	chunk      []Object
-	free       []*Object
-	remembered []*Object // a ring of dead objects, still in the directory
-	oldest     int       // in that ring
+	chunks     [][]Object
+	chunk      []Object // what is left of the last
+	free       []ref
+	remembered []ref // a ring of dead objects, still in the directory
+	oldest     int   // in that ring
 	outgrown   []*directory
 }
 
-// reservation is an object that is in the directory and not yet born.
+// reservation is an object that was put in the directory for a Caller to create.
 type reservation struct {
-	object *Object
+	object ref
 	serial uint64
 }
 
-// exchange takes a Caller's dead objects, and gives it a batch of reservations if it has none.
-func (r *Registry) exchange(c *Caller, refill bool) error {
+// refill takes a Caller's dead objects, and gives it a batch of reservations.
+func (r *Registry) refill(c *Caller) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, o := range c.buried {
-		r.rememberLocked(o)
-	}
-	c.buried = c.buried[:0]
-	if !refill {
-		return nil
-	}
+	r.takeBuriedLocked(c)
 	if err := r.makeRoomLocked(); err != nil {
 		return err
 	}
@@ -72,11 +59,12 @@ func (r *Registry) exchange(c *Caller, refill bool) error {
 	for i := range c.batch {
 		r.advanceLocked(d)
 		o := r.objectLocked()
-		if serialOf(o.state.Load()) == r.cursor {
-			o.state.Store(unborn)
+		storeRelease(&o.state, r.cursor<<serialShift|deadBit|unbornBit)
+		if o.details.Load() != nil {
+			o.details.Store(nil)
 		}
-		c.batch[i] = reservation{o, r.cursor}
-		d.put(r.cursor, o)
+		c.batch[i] = reservation{refTo(o), r.cursor}
+		d.at(r.cursor).store(o)
 		highest = max(highest, r.cursor)
 	}
 	r.cursor = (r.cursor + 1) & (r.serials - 1)
@@ -84,14 +72,14 @@ func (r *Registry) exchange(c *Caller, refill bool) error {
 	if r.options.Reach != nil {
 		if err := r.options.Reach(r.handle(highest)); err != nil {
 			for _, unused := range c.batch {
-				r.forgetLocked(unused.serial, unused.object)
+				r.forgetLocked(unused.object)
 			}
 			clear(c.batch[:])
 			return err
 		}
 	}
 	r.issued.Store(max(r.issued.Load(), highest+1))
-	c.reserved = c.batch[:]
+	c.reserved = batchSize
 	return nil
 }
 
@@ -99,7 +87,7 @@ func (r *Registry) exchange(c *Caller, refill bool) error {
 func (r *Registry) advanceLocked(d *directory) {
 	for skipped := uint64(0); ; {
 		stride := uint64(1)
-		if d.at(r.cursor).Load() == nil {
+		if d.at(r.cursor).load() == nil {
 			if r.cursor >= r.issued.Load() {
 				return
 			}
@@ -114,21 +102,29 @@ func (r *Registry) advanceLocked(d *directory) {
 	}
 }
 
-func (r *Registry) rememberLocked(o *Object) {
-	if len(r.remembered) < r.options.Remembered {
-		r.remembered = append(r.remembered, o)
-		return
-	}
-	forgotten := r.remembered[r.oldest]
-	r.remembered[r.oldest] = o
-	if r.oldest++; r.oldest == len(r.remembered) {
-		r.oldest = 0
-	}
-	r.forgetLocked(serialOf(forgotten.state.Load()), forgotten)
+func (r *Registry) takeBuried(c *Caller) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.takeBuriedLocked(c)
 }
 
-func (r *Registry) forgetLocked(serial uint64, o *Object) {
-	r.directory.Load().at(serial).Store(nil)
+func (r *Registry) takeBuriedLocked(c *Caller) {
+	for _, o := range c.buried[:c.burials] {
+		if len(r.remembered) < r.options.Remembered {
+			r.remembered = append(r.remembered, o)
+			continue
+		}
+		r.forgetLocked(r.remembered[r.oldest])
+		r.remembered[r.oldest] = o
+		if r.oldest++; r.oldest == len(r.remembered) {
+			r.oldest = 0
+		}
+	}
+	c.burials = 0
+}
+
+func (r *Registry) forgetLocked(o ref) {
+	r.directory.Load().at(serialOf(o.object().state.Load())).store(nil)
 	r.taken--
 	r.free = append(r.free, o)
 }
@@ -137,14 +133,14 @@ func (r *Registry) objectLocked() *Object {
 	if last := len(r.free) - 1; last >= 0 {
 		o := r.free[last]
 		r.free = r.free[:last]
-		return o
+		return o.object()
 	}
 	if len(r.chunk) == 0 {
 		r.chunk = make([]Object, chunkSize)
+		r.chunks = append(r.chunks, r.chunk)
 	}
 	o := &r.chunk[0]
 	r.chunk = r.chunk[1:]
-	o.state.Store(unborn)
 	return o
 }
 
@@ -170,13 +166,12 @@ func (r *Registry) makeRoomLocked() error {
 	}
 	r.serials = max(r.serials, size)
 	grown := newDirectory(size)
-	for slot, serial := range old.serials {
-		if o := old.at(uint64(slot)).Load(); o != nil {
-			grown.put(uint64(serial), o)
+	for slot := range old.size() {
+		if o := old.at(slot).load(); o != nil {
+			grown.at(serialOf(o.state.Load())).store(o)
 		}
 	}
 	r.directory.Store(grown)
-	old.serials = nil
 	r.outgrown = append(r.outgrown, old)
 	return nil
 }

@@ -1,9 +1,6 @@
 package registry
 
-import (
-	"slices"
-	"sync/atomic"
-)
+import "sync/atomic"
 
 // MarkCapacity is how many handles the calls in flight on one thread can mark. A call that needs more takes holds.
 const MarkCapacity = 128
@@ -20,13 +17,18 @@ type Caller struct {
 	// sweepWanted asks the thread to Sweep when its call ends.
 	sweepWanted atomic.Uint32 `edge:"sweep_wanted"`
 	// vacant is set when the thread ends. The next thread to Join takes its place, so ending needs no lock.
-	vacant atomic.Uint32                `edge:"vacant"`
-	marks  [MarkCapacity]atomic.Uintptr `edge:"marks"`
+	vacant atomic.Uint32               `edge:"vacant"`
+	marks  [MarkCapacity]atomic.Uint64 `edge:"marks"`
+
+	// Local is for whoever uses the Caller. It stays when the Caller passes to another thread.
+	Local any
 
 	registry *Registry
+	older    *Caller
 	batch    [batchSize]reservation
-	reserved []reservation // what is left of batch
-	buried   []*Object
+	reserved uint // how many at the end of batch are unused
+	buried   [2 * batchSize]ref
+	burials  uint
 	dropping []*Object
 	remains  []Remains
 	emptied  []Handle // anchors whose last record has died
@@ -38,23 +40,20 @@ type Caller struct {
 func (r *Registry) Join() *Caller {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	callers := *r.callers.Load()
-	for _, c := range callers {
+	id := uint32(1)
+	for c := r.callers.Load(); c != nil; c, id = c.older, id+1 {
 		if c.vacant.Load() != 0 {
 			c.vacant.Store(0)
 			return c
 		}
 	}
-	c := &Caller{id: uint32(len(callers)) + 1, registry: r}
-	r.callers.Store(new(append(slices.Clip(callers), c)))
+	c := &Caller{id: id, registry: r, older: r.callers.Load()}
+	r.callers.Store(c)
 	return c
 }
 
 // Leave gives the Caller back.
 func (c *Caller) Leave() { c.vacant.Store(1) }
-
-// ID is a small number above zero that no other present Caller has.
-func (c *Caller) ID() int { return int(c.id) }
 
 // Depth gives the number of calls in flight on the thread.
 func (c *Caller) Depth() int { return int(c.depth.Load()) }
@@ -62,22 +61,27 @@ func (c *Caller) Depth() int { return int(c.depth.Load()) }
 // Mark marks a held object, as the edge does, until the thread unmarks it. It reports whether there was room.
 func (c *Caller) Mark(o *Object) bool {
 	top := c.top.Load()
-	if top == MarkCapacity {
+	if top >= MarkCapacity {
 		return false
 	}
-	c.marks[top].Store(uintptr(c.registry.Handle(o)))
+	storeRelease(&c.marks[top], uint64(c.registry.Handle(o)))
 	c.top.Store(top + 1)
-	if atomic.LoadUint32(&o.user) != c.id {
+	c.share(o)
+	return true
+}
+
+// share makes whoever lets a marked object go look at this thread's marks.
+func (c *Caller) share(o *Object) {
+	if user := atomic.LoadUint32(&o.user); user != c.id && user != sharedUse {
 		atomic.StoreUint32(&o.user, sharedUse)
 	}
-	return true
 }
 
 // Unmark removes the newest mark.
 func (c *Caller) Unmark() { c.top.Store(c.top.Load() - 1) }
 
 func (c *Caller) hasMarked(h Handle) bool {
-	for i := range c.top.Load() {
+	for i := range min(c.top.Load(), MarkCapacity) {
 		if Handle(c.marks[i].Load()) == h {
 			return true
 		}
@@ -88,11 +92,13 @@ func (c *Caller) hasMarked(h Handle) bool {
 // markerOf finds a thread with a call in flight that uses an object.
 func (c *Caller) markerOf(o *Object) *Caller {
 	h := c.registry.Handle(o)
-	callers := *c.registry.callers.Load()
-	if user := atomic.LoadUint32(&o.user); user != sharedUse {
-		callers = callers[user-1 : user]
+	if atomic.LoadUint32(&o.user) == c.id {
+		if c.hasMarked(h) {
+			return c
+		}
+		return nil
 	}
-	for _, other := range callers {
+	for other := c.registry.callers.Load(); other != nil; other = other.older {
 		if other.hasMarked(h) {
 			return other
 		}
@@ -102,7 +108,7 @@ func (c *Caller) markerOf(o *Object) *Caller {
 
 // InUse reports whether a call in flight on another thread uses anything in a context.
 func (c *Caller) InUse(context *Object) bool {
-	for _, other := range *c.registry.callers.Load() {
+	for other := c.registry.callers.Load(); other != nil; other = other.older {
 		for i := range other.top.Load() {
 			o, err := c.Hold(Handle(other.marks[i].Load()), AnyKind)
 			if err != nil {
@@ -120,7 +126,7 @@ func (c *Caller) InUse(context *Object) bool {
 
 // CallsInFlight counts the calls in flight on all threads.
 func (r *Registry) CallsInFlight() (calls int) {
-	for _, c := range *r.callers.Load() {
+	for c := r.callers.Load(); c != nil; c = c.older {
 		calls += c.Depth()
 	}
 	return calls
@@ -128,7 +134,7 @@ func (r *Registry) CallsInFlight() (calls int) {
 
 // RequestSweeps asks every thread to Sweep when its call ends.
 func (r *Registry) RequestSweeps() {
-	for _, c := range *r.callers.Load() {
+	for c := r.callers.Load(); c != nil; c = c.older {
 		c.sweepWanted.Store(1)
 	}
 }

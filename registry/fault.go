@@ -105,9 +105,8 @@ func (r *Registry) missing(h Handle, want Kinds) *Fault {
 
 // bornLocked gives the live or remembered object in a slot of the directory. The lock keeps it from being reused.
 func (r *Registry) bornLocked(slot uint64) *Object {
-	d := r.directory.Load()
-	o := d.at(slot).Load()
-	if o == nil || serialOf(o.state.Load()) != uint64(d.serials[slot&d.mask]) {
+	o := r.peek(slot)
+	if o == nil || uint32(o.state.Load()) == deadBit|unbornBit {
 		return nil
 	}
 	return o

@@ -10,7 +10,7 @@ func Inherit(parent *Registry, options Options) *Registry {
 	old := parent.directory.Load()
 	d := newDirectory(old.size())
 	for slot := range old.size() {
-		from := old.at(slot).Load()
+		from := old.at(slot).load()
 		if from == nil {
 			continue
 		}
@@ -30,7 +30,7 @@ func Inherit(parent *Registry, options Options) *Registry {
 			o.ensureDetails()
 		}
 		o.state.Store(serialOf(state)<<serialShift | 1)
-		d.put(serialOf(state), o)
+		d.at(serialOf(state)).store(o)
 		r.taken++
 	}
 	r.directory.Store(d)

@@ -37,28 +37,19 @@ type Remains struct {
 
 // Create adds an object that the program owns once.
 func (c *Caller) Create(spec *Spec) (Handle, error) {
-	if len(c.reserved) == 0 {
-		if err := c.registry.exchange(c, true); err != nil {
+	if c.reserved == 0 {
+		if err := c.registry.refill(c); err != nil {
 			return 0, err
 		}
 	}
-	o, serial := c.reserved[0].object, c.reserved[0].serial
-	c.reserved = c.reserved[1:]
-	h := c.registry.handle(serial)
-
-	o.edgeKind, o.made, o.released, o.epoch = spec.Kind, spec.Made, 0, uint16(c.registry.epoch.Load())
-	if spec.Kind == UserEvent {
-		o.edgeKind = None // the core must see which ones commands wait for
+	parent := spec.Parent
+	if parent != nil && Permanent.Has(parent.kind) {
+		parent = nil
 	}
-	o.kind, o.traits, o.runtime, o.madeBy = spec.Kind, spec.Traits, spec.Runtime, spec.MadeBy
-	o.vendor, o.size, o.count, o.user, o.parent = spec.Vendor, spec.Size, 1, c.id, nil
-	if o.details.Load() != nil {
-		o.details.Store(nil)
-	}
-	if parent := spec.Parent; parent != nil && !Permanent.Has(parent.kind) {
+	if parent != nil {
 		parent.HoldAgain()
-		o.parent = parent
 	}
+	o := c.conceive(spec, parent)
 	for _, other := range spec.Others {
 		o.Depend(other)
 	}
@@ -70,10 +61,30 @@ func (c *Caller) Create(spec *Spec) (Handle, error) {
 			d.arguments, d.argumentCount = &spec.Arguments[0], uint32(len(spec.Arguments))
 		}
 	case Parts.Has(spec.Kind):
-		o.parent.addPart(spec.Vendor, h)
+		o.parent.addPart(spec.Vendor, c.registry.Handle(o))
 	}
-	o.state.Store(serial<<serialShift | 1)
-	return h, nil
+	return c.bear(o), nil
+}
+
+// conceive fills in the next reserved object. The parent has a hold for it already.
+func (c *Caller) conceive(spec *Spec, parent *Object) *Object {
+	o := c.batch[(batchSize-c.reserved)%batchSize].object.object()
+	c.reserved--
+	o.edgeKind, o.made, o.released, o.epoch = spec.Kind, spec.Made, 0, uint16(c.registry.epoch.Load())
+	if spec.Kind == UserEvent {
+		o.edgeKind = None // the core must see which ones commands wait for
+	}
+	o.kind, o.traits, o.runtime, o.madeBy = spec.Kind, spec.Traits, spec.Runtime, spec.MadeBy
+	o.vendor, o.size, o.count, o.user = spec.Vendor, spec.Size, 1, c.id
+	o.setParent(parent)
+	return o
+}
+
+// bear makes an object alive, with the program's hold.
+func (c *Caller) bear(o *Object) Handle {
+	serial := serialOf(o.state.Load())
+	storeRelease(&o.state, serial<<serialShift|1)
+	return c.registry.handle(serial)
 }
 
 // Hold keeps an object of one of the given kinds alive until Drop. Its error is a *Fault.
@@ -95,7 +106,7 @@ func (c *Caller) Hold(h Handle, want Kinds) (*Object, error) {
 
 // tryHold holds an object that is in the directory and alive, or gives nil.
 func (r *Registry) tryHold(serial uint64) *Object {
-	if o := r.directory.Load().at(serial).Load(); o != nil && o.tryHold(serial) {
+	if o := r.peek(serial); o != nil && o.tryHold(serial) {
 		return o
 	}
 	return nil
@@ -206,9 +217,6 @@ func (c *Caller) Drop(o *Object) {
 		c.emptied = c.emptied[:last]
 		c.DisownHandle(anchor)
 	}
-	if len(c.buried) >= 2*batchSize {
-		_ = c.registry.exchange(c, false) // only a refill can fail
-	}
 }
 
 // DropUnlessLast is Drop for a thread that must not release anything in the driver. It reports whether it dropped.
@@ -240,21 +248,36 @@ func (c *Caller) bury(o *Object) bool {
 
 // entomb makes dead an object that has no holds and no marks.
 func (c *Caller) entomb(o *Object) {
-	if !o.Is(Reclaimed) {
-		remains := Remains{Kind: o.kind, Runtime: o.runtime, MadeBy: o.madeBy, Vendor: o.vendor}
-		freed := Allocations.Has(o.kind) && o.ensureDetails().freed.Load()
-		if o.kind == Queue {
-			remains.Work = o.Notes().Work()
-		}
-		if (o.kind == Queue || freed) && o.parent != nil {
-			remains.Context = o.parent.vendor
-		}
-		if Counted.Has(o.kind) || freed {
-			c.remains = append(c.remains, remains)
-		}
-		c.buried = append(c.buried, o)
+	if o.Is(Reclaimed) {
+		o.state.Add(deadBit)
+		return
 	}
-	o.state.Add(deadBit)
+	remains := o.remains()
+	freed := Allocations.Has(o.kind) && o.ensureDetails().freed.Load()
+	if o.kind == Queue {
+		remains.Work = o.Notes().Work()
+	}
+	if (o.kind == Queue || freed) && o.parent != nil {
+		remains.Context = o.parent.vendor
+	}
+	if Counted.Has(o.kind) || freed {
+		c.remains = append(c.remains, remains)
+	}
+	if c.burials == uint(len(c.buried)) {
+		c.registry.takeBuried(c)
+	}
+	c.lay(o)
+}
+
+// lay makes an object dead, and keeps it for the registry to remember and reuse. There must be room.
+func (c *Caller) lay(o *Object) {
+	c.buried[c.burials%uint(len(c.buried))] = refTo(o)
+	c.burials++
+	storeRelease(&o.state, o.state.Load()|deadBit)
+}
+
+func (o *Object) remains() Remains {
+	return Remains{Kind: o.kind, Runtime: o.runtime, MadeBy: o.madeBy, Vendor: o.vendor}
 }
 
 func (r *Registry) deferDeath(o *Object, marker *Caller) {

@@ -89,6 +89,14 @@ func (n *Notes) LastEvent() Handle {
 	return 0
 }
 
+// EndsTransfer reports whether an object is the event after which its queue no longer uses the program's memory.
+func (r *Registry) EndsTransfer(o *Object) bool {
+	if o.kind != Event || o.parent.kind != Queue {
+		return false
+	}
+	return o.parent.Notes().hostAccess.Load() && o.parent.Notes().LastEvent() == r.Handle(o)
+}
+
 // NoteEnded is for an event that is known to have ended. If it was the last on its queue, the queue is idle.
 func (r *Registry) NoteEnded(event *Object) {
 	if queue := event.parent; queue.kind == Queue && queue.Notes().last.CompareAndSwap(uintptr(r.Handle(event)), QueueIdle) {

@@ -49,8 +49,8 @@ const (
 	serialShift = 32
 	// deadBit replaces the holds of a dead object. No holds and no deadBit means that its fate is being decided.
 	deadBit = 1 << 31
-	// unborn is dead, with a serial number that no handle has.
-	unborn    = ^uint64(0)
+	// unbornBit joins it until a reserved object is created.
+	unbornBit = 1
 	sharedUse = 0
 )
 
@@ -179,18 +179,26 @@ func (o *Object) ensureDetails() *details {
 
 // tryHold takes a hold unless the object with this serial number is dead.
 func (o *Object) tryHold(serial uint64) bool {
+	for !o.holdIfAlive(serial) {
+		if state := o.state.Load(); serialOf(state) != serial || holdsOf(state) < 0 {
+			return false
+		}
+		runtime.Gosched()
+	}
+	return true
+}
+
+// holdIfAlive does not wait for an object whose fate is being decided.
+func (o *Object) holdIfAlive(serial uint64) bool {
 	for {
 		state := o.state.Load()
-		switch {
-		case serialOf(state) != serial || holdsOf(state) < 0:
-			return false
-		case holdsOf(state) == 0:
-			runtime.Gosched()
-		case o.state.CompareAndSwap(state, state+1):
-			return true
+		if !isAlive(state, serial) || o.state.CompareAndSwap(state, state+1) {
+			return isAlive(state, serial)
 		}
 	}
 }
+
+func isAlive(state, serial uint64) bool { return serialOf(state) == serial && holdsOf(state) > 0 }
 
 // HoldAgain takes a hold on an object that a hold or a mark keeps alive already.
 func (o *Object) HoldAgain() {

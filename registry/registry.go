@@ -50,8 +50,9 @@ type Registry struct {
 	base      Handle                    `edge:"base"`
 	directory atomic.Pointer[directory] `edge:"directory"`
 	// issued is above every serial number that has been given out.
-	issued  atomic.Uint64 `edge:"issued"`
-	callers atomic.Pointer[[]*Caller]
+	issued atomic.Uint64 `edge:"issued"`
+	// callers is the newest of a list that only grows.
+	callers atomic.Pointer[Caller]
 	epoch   atomic.Uint32
 	options Options
 
@@ -80,7 +81,6 @@ func New(options Options) *Registry {
 	r.serials = options.Range
 	r.archive.byKey, r.archive.revived = map[shapeKey]uint32{}, map[uint32]*Object{}
 	r.directory.Store(newDirectory(2))
-	r.callers.Store(new([]*Caller))
 	return r
 }
 
@@ -101,10 +101,13 @@ func (r *Registry) Handle(o *Object) Handle { return r.handle(serialOf(o.state.L
 // Issued reports whether a value is, or once was, a handle.
 func (r *Registry) Issued(h Handle) bool { return r.serial(h) < r.issued.Load() }
 
+// peek gives the object that may have a serial number, or nil. Nothing keeps it from dying and being reused.
+func (r *Registry) peek(serial uint64) *Object { return r.directory.Load().at(serial).load() }
+
 // Marked gives the object behind a handle that the calling thread holds or has marked. It is nil for a NULL handle.
 func (r *Registry) Marked(h Handle) *Object {
 	serial := r.serial(h)
-	if o := r.directory.Load().at(serial).Load(); o != nil && serialOf(o.state.Load()) == serial {
+	if o := r.peek(serial); o != nil && serialOf(o.state.Load()) == serial {
 		return o
 	}
 	return nil

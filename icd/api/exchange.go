@@ -22,6 +22,9 @@ const EveryLoader = 0
 // HiddenConstructors is the tag that DT_INIT_ARRAY has in the core's dynamic section, where the linker ignores it.
 const HiddenConstructors = 0x60000cc1
 
+// QuicklyDone is the result of QuickCount that needs no call to the driver.
+const QuicklyDone = 1
+
 // Gate says how the edge treats calls.
 type Gate = uint32
 
@@ -134,6 +137,9 @@ type Edge struct {
 	AtExit        uintptr `edge:"at_exit"`
 	AtRuntimeExit uintptr `edge:"at_runtime_exit"`
 	AtQuickExit   uintptr `edge:"at_quick_exit"`
+	// QuickAdopt and QuickCount are Go functions that need no goroutine. They are zero if the core must see every call.
+	QuickAdopt uintptr `edge:"quick_adopt"`
+	QuickCount uintptr `edge:"quick_count"`
 	// Targets has the vendors' functions, by runtime. The core fills in each at its first use.
 	Targets [MaxRuntimes][MaxFunctions]atomic.Uintptr `edge:"targets"`
 }

@@ -182,8 +182,7 @@ func (f *frame) countReference() {
 func (f *frame) released(o *registry.Object) {
 	f.releasing = true
 	// A program that polls has not told the proxy that its transfer is over.
-	if queue := o.Parent(); o.Kind() == registry.Event && queue.Kind() == registry.Queue &&
-		queue.Notes().Work()&registry.HostAccess != 0 && queue.Notes().LastEvent() == registry.Handle(f.Args[0]) && proxy.HasEnded(o) {
+	if proxy.Registry.EndsTransfer(o) && proxy.HasEnded(o) {
 		proxy.Registry.NoteEnded(o)
 	}
 	if o.Kind() != registry.Queue || o.Is(registry.OnDevice) || o.Count() == 0 && o.Notes().Work() == 0 {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"math/rand/v2"
 	"time"
 
@@ -27,13 +28,27 @@ const (
 	longestPeriod = 1024
 )
 
+func newSampler() sampler {
+	s := sampler{untilSample: report.NextSample()}
+	if !proxy.Settings.Strict && !proxy.Settings.Inspect {
+		s.untilTrace = math.MaxInt
+	}
+	return s
+}
+
+// mayPass reports whether the next new object is sure not to be chosen, so that pass can stand for noteCreation.
+func (s *sampler) mayPass() bool {
+	return s.untilSample > 1 && s.untilTrace > 1 && s.epoch == proxy.Registry.Epoch()
+}
+
+func (s *sampler) pass() { s.untilSample, s.untilTrace = s.untilSample-1, s.untilTrace-1 }
+
 func (s *sampler) noteCreation(h registry.Handle) {
-	s.untilSample--
 	// After a burst, a slow leak would take hours to reach the next trace.
 	if epoch := proxy.Registry.Epoch(); epoch != s.epoch {
 		s.epoch, s.untilTrace = epoch, 0
 	}
-	if s.untilTrace--; s.untilSample <= 0 || s.untilTrace <= 0 {
+	if s.pass(); s.untilSample <= 0 || s.untilTrace <= 0 {
 		s.choose(h)
 	}
 }

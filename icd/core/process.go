@@ -74,6 +74,7 @@ func start(c *api.Call) {
 	interpreter = python.Find()
 	edge.InspectSocket = uint32(proxy.InspectSocket + 1)
 	prepareEnding()
+	offerQuickCalls()
 	edge.Core, edge.Registry = uintptr(unsafe.Pointer(&process)), uintptr(unsafe.Pointer(proxy.Registry))
 	edge.Gate.Store(api.GateOpen)
 }

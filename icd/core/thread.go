@@ -1,17 +1,13 @@
 package main
 
 import (
-	"math"
 	"runtime/debug"
-	"slices"
-	"sync"
 	"sync/atomic"
 
 	"oclproxy.example/oclproxy/icd/api"
 	"oclproxy.example/oclproxy/internal/foreign"
 	"oclproxy.example/oclproxy/internal/opencl"
 	"oclproxy.example/oclproxy/registry"
-	"oclproxy.example/oclproxy/report"
 )
 
 // thread is the core's side of one of the host's threads. It goes with its Caller to the next thread that joins.
@@ -24,36 +20,23 @@ type thread struct {
 	_ [64]byte // keeps two threads' states off one cache line
 }
 
-var threads struct {
-	mu    sync.Mutex                // guards changes
-	byID  atomic.Pointer[[]*thread] // indexed by Caller.ID
-	count int
-}
+var threadCount atomic.Int64
 
-func threadOf(c *registry.Caller) *thread { return (*threads.byID.Load())[c.ID()] }
+func threadOf(c *registry.Caller) *thread {
+	t, _ := c.Local.(*thread)
+	return t
+}
 
 func join() (caller *registry.Caller) {
 	defer proxy.Log.Recover(func() { caller = nil })
 	prepareGoroutine()
 	caller = proxy.Registry.Join()
-	threads.mu.Lock()
-	defer threads.mu.Unlock()
-	var known []*thread
-	if old := threads.byID.Load(); old != nil {
-		known = *old
-	}
-	if caller.ID() < len(known) && known[caller.ID()] != nil {
-		known[caller.ID()].abandonCalls()
+	if t := threadOf(caller); t != nil {
+		t.abandonCalls()
 		return caller
 	}
-	known = append(slices.Clone(known), make([]*thread, max(0, caller.ID()+1-len(known)))...)
-	known[caller.ID()] = &thread{caller: caller, sampler: sampler{untilSample: report.NextSample()}}
-	if !proxy.Settings.Strict && !proxy.Settings.Inspect {
-		known[caller.ID()].untilTrace = math.MaxInt
-	}
-	threads.byID.Store(&known)
-	threads.count++
-	makeRoomForThreads(threads.count)
+	caller.Local = &thread{caller: caller, sampler: newSampler()}
+	makeRoomForThreads(int(threadCount.Add(1)))
 	return caller
 }
 

@@ -110,11 +110,11 @@ static word clCreateContextFromType(word a0, word a1, word a2, word a3, word a4)
 }
 
 static word clRetainContext(word a0) {
-    return through_core(STAGE_BEFORE, 6, (word[]){a0}, SITE);
+    return count_reference(6, a0, SITE);
 }
 
 static word clReleaseContext(word a0) {
-    return through_core(STAGE_BEFORE, 7, (word[]){a0}, SITE);
+    return count_reference(7, a0, SITE);
 }
 
 static word clGetContextInfo(word a0, word a1, word a2, word a3, word a4) {
@@ -141,11 +141,11 @@ static word clCreateCommandQueue(word a0, word a1, word a2, word a3) {
 }
 
 static word clRetainCommandQueue(word a0) {
-    return through_core(STAGE_BEFORE, 10, (word[]){a0}, SITE);
+    return count_reference(10, a0, SITE);
 }
 
 static word clReleaseCommandQueue(word a0) {
-    return through_core(STAGE_BEFORE, 11, (word[]){a0}, SITE);
+    return count_reference(11, a0, SITE);
 }
 
 static word clGetCommandQueueInfo(word a0, word a1, word a2, word a3, word a4) {
@@ -180,7 +180,7 @@ static word clCreateBuffer(word a0, word a1, word a2, word a3, word a4) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 14, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4);
-            if (1) result = after_call(14, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
+            result = adopt(&pass, 14, first, result, a2, a1) ?: after_call(14, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -200,7 +200,7 @@ static word clCreateImage2D(word a0, word a1, word a2, word a3, word a4, word a5
             publish(&pass) &&
             route(&pass, a0, 0x10, 15, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6, a7);
-            if (1) result = after_call(15, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, 0);
+            result = after_call(15, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -220,7 +220,7 @@ static word clCreateImage3D(word a0, word a1, word a2, word a3, word a4, word a5
             publish(&pass) &&
             route(&pass, a0, 0x10, 16, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6, a7, a8, a9);
-            if (1) result = after_call(16, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, 0);
+            result = after_call(16, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -230,11 +230,11 @@ static word clCreateImage3D(word a0, word a1, word a2, word a3, word a4, word a5
 }
 
 static word clRetainMemObject(word a0) {
-    return through_core(STAGE_BEFORE, 17, (word[]){a0}, SITE);
+    return count_reference(17, a0, SITE);
 }
 
 static word clReleaseMemObject(word a0) {
-    return through_core(STAGE_BEFORE, 18, (word[]){a0}, SITE);
+    return count_reference(18, a0, SITE);
 }
 
 static word clGetSupportedImageFormats(word a0, word a1, word a2, word a3, word a4, word a5) {
@@ -299,7 +299,7 @@ static word clCreateSampler(word a0, word a1, word a2, word a3, word a4) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 22, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4);
-            if (1) result = after_call(22, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
+            result = after_call(22, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -309,11 +309,11 @@ static word clCreateSampler(word a0, word a1, word a2, word a3, word a4) {
 }
 
 static word clRetainSampler(word a0) {
-    return through_core(STAGE_BEFORE, 23, (word[]){a0}, SITE);
+    return count_reference(23, a0, SITE);
 }
 
 static word clReleaseSampler(word a0) {
-    return through_core(STAGE_BEFORE, 24, (word[]){a0}, SITE);
+    return count_reference(24, a0, SITE);
 }
 
 static word clGetSamplerInfo(word a0, word a1, word a2, word a3, word a4) {
@@ -346,11 +346,11 @@ static word clCreateProgramWithBinary(word a0, word a1, word a2, word a3, word a
 }
 
 static word clRetainProgram(word a0) {
-    return through_core(STAGE_BEFORE, 28, (word[]){a0}, SITE);
+    return count_reference(28, a0, SITE);
 }
 
 static word clReleaseProgram(word a0) {
-    return through_core(STAGE_BEFORE, 29, (word[]){a0}, SITE);
+    return count_reference(29, a0, SITE);
 }
 
 static word clBuildProgram(word a0, word a1, word a2, word a3, word a4, word a5) {
@@ -409,7 +409,7 @@ static word clCreateKernel(word a0, word a1, word a2) {
             publish(&pass) &&
             route(&pass, a0, 0x4000, 34, &first, &target)) {
             word result = ((word (*)(word, word, word))target)(first->vendor, a1, a2);
-            if (1) result = after_call(34, (word[]){a0, a1, a2}, SITE, result, 0);
+            result = after_call(34, (word[]){a0, a1, a2}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -423,11 +423,11 @@ static word clCreateKernelsInProgram(word a0, word a1, word a2, word a3) {
 }
 
 static word clRetainKernel(word a0) {
-    return through_core(STAGE_BEFORE, 36, (word[]){a0}, SITE);
+    return count_reference(36, a0, SITE);
 }
 
 static word clReleaseKernel(word a0) {
-    return through_core(STAGE_BEFORE, 37, (word[]){a0}, SITE);
+    return count_reference(37, a0, SITE);
 }
 
 static word clSetKernelArg(word a0, word a1, word a2, word a3) {
@@ -526,11 +526,11 @@ static word clGetEventInfo(word a0, word a1, word a2, word a3, word a4) {
 }
 
 static word clRetainEvent(word a0) {
-    return through_core(STAGE_BEFORE, 43, (word[]){a0}, SITE);
+    return count_reference(43, a0, SITE);
 }
 
 static word clReleaseEvent(word a0) {
-    return through_core(STAGE_BEFORE, 44, (word[]){a0}, SITE);
+    return count_reference(44, a0, SITE);
 }
 
 static word clGetEventProfilingInfo(word a0, word a1, word a2, word a3, word a4) {
@@ -604,7 +604,9 @@ static word clEnqueueReadBuffer(word a0, word a1, word a2, word a3, word a4, wor
             int finishing = finishes(first, a2);
             uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(48, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 48, first, event, 0, 0);
+            if (handle) *(word *)a8 = handle;
+            else if (event || (int32_t)result) result = after_call(48, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
             else if (!finishing) note_unfinished(first, !(uint32_t)a2, a8);
             end(&pass);
@@ -633,7 +635,9 @@ static word clEnqueueWriteBuffer(word a0, word a1, word a2, word a3, word a4, wo
             int finishing = finishes(first, a2);
             uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(49, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 49, first, event, 0, 0);
+            if (handle) *(word *)a8 = handle;
+            else if (event || (int32_t)result) result = after_call(49, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
             else if (!finishing) note_unfinished(first, !(uint32_t)a2, a8);
             end(&pass);
@@ -663,7 +667,9 @@ static word clEnqueueCopyBuffer(word a0, word a1, word a2, word a3, word a4, wor
             swap(&pass, a2, 0x3c0, &v2) &&
             swap_list(&pass, a6, a7, 0x180000, v7)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, v2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(50, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 50, first, event, 0, 0);
+            if (handle) *(word *)a8 = handle;
+            else if (event || (int32_t)result) result = after_call(50, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a8);
             end(&pass);
             return result;
@@ -691,7 +697,9 @@ static word clEnqueueReadImage(word a0, word a1, word a2, word a3, word a4, word
             int finishing = finishes(first, a2);
             uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8, a9 ? (word)v9 : 0, a10 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(51, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 51, first, event, 0, 0);
+            if (handle) *(word *)a10 = handle;
+            else if (event || (int32_t)result) result = after_call(51, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE, result, event);
             if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
             else if (!finishing) note_unfinished(first, !(uint32_t)a2, a10);
             end(&pass);
@@ -720,7 +728,9 @@ static word clEnqueueWriteImage(word a0, word a1, word a2, word a3, word a4, wor
             int finishing = finishes(first, a2);
             uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8, a9 ? (word)v9 : 0, a10 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(52, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 52, first, event, 0, 0);
+            if (handle) *(word *)a10 = handle;
+            else if (event || (int32_t)result) result = after_call(52, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10}, SITE, result, event);
             if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
             else if (!finishing) note_unfinished(first, !(uint32_t)a2, a10);
             end(&pass);
@@ -750,7 +760,9 @@ static word clEnqueueCopyImage(word a0, word a1, word a2, word a3, word a4, word
             swap(&pass, a2, 0x3c0, &v2) &&
             swap_list(&pass, a6, a7, 0x180000, v7)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, v2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(53, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 53, first, event, 0, 0);
+            if (handle) *(word *)a8 = handle;
+            else if (event || (int32_t)result) result = after_call(53, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a8);
             end(&pass);
             return result;
@@ -779,7 +791,9 @@ static word clEnqueueCopyImageToBuffer(word a0, word a1, word a2, word a3, word 
             swap(&pass, a2, 0x3c0, &v2) &&
             swap_list(&pass, a6, a7, 0x180000, v7)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, v2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(54, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 54, first, event, 0, 0);
+            if (handle) *(word *)a8 = handle;
+            else if (event || (int32_t)result) result = after_call(54, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a8);
             end(&pass);
             return result;
@@ -808,7 +822,9 @@ static word clEnqueueCopyBufferToImage(word a0, word a1, word a2, word a3, word 
             swap(&pass, a2, 0x3c0, &v2) &&
             swap_list(&pass, a6, a7, 0x180000, v7)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, v2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(55, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 55, first, event, 0, 0);
+            if (handle) *(word *)a8 = handle;
+            else if (event || (int32_t)result) result = after_call(55, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a8);
             end(&pass);
             return result;
@@ -838,7 +854,7 @@ static word clEnqueueMapBuffer(word a0, word a1, word a2, word a3, word a4, word
             int finishing = finishes(first, a2);
             uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0, a9);
-            if (1) result = after_call(56, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, event);
+            result = after_call(56, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, event);
             if (!(result != 0)) note_unfinished(first, host_access, 0);
             else if (!finishing) note_unfinished(first, !(uint32_t)a2, a8);
             end(&pass);
@@ -869,7 +885,7 @@ static word clEnqueueMapImage(word a0, word a1, word a2, word a3, word a4, word 
             int finishing = finishes(first, a2);
             uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8, a9 ? (word)v9 : 0, a10 ? (word)&event : 0, a11);
-            if (1) result = after_call(57, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE, result, event);
+            result = after_call(57, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE, result, event);
             if (!(result != 0)) note_unfinished(first, host_access, 0);
             else if (!finishing) note_unfinished(first, !(uint32_t)a2, a10);
             end(&pass);
@@ -900,7 +916,9 @@ static word clEnqueueNDRangeKernel(word a0, word a1, word a2, word a3, word a4, 
             swap_launched(&pass, a1, 0x8000, &v1) &&
             swap_list(&pass, a6, a7, 0x180000, v7)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(59, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 59, first, event, 0, 0);
+            if (handle) *(word *)a8 = handle;
+            else if (event || (int32_t)result) result = after_call(59, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a8);
             end(&pass);
             return result;
@@ -926,7 +944,9 @@ static word clEnqueueTask(word a0, word a1, word a2, word a3, word a4) {
             swap_launched(&pass, a1, 0x8000, &v1) &&
             swap_list(&pass, a2, a3, 0x180000, v3)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, v1, a2, a3 ? (word)v3 : 0, a4 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(60, (word[]){a0, a1, a2, a3, a4}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 60, first, event, 0, 0);
+            if (handle) *(word *)a4 = handle;
+            else if (event || (int32_t)result) result = after_call(60, (word[]){a0, a1, a2, a3, a4}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a4);
             end(&pass);
             return result;
@@ -950,7 +970,9 @@ static word clEnqueueMarker(word a0, word a1) {
             publish(&pass) &&
             route(&pass, a0, 0x20, 62, &first, &target)) {
             word result = ((word (*)(word, word))target)(first->vendor, a1 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(62, (word[]){a0, a1}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 62, first, event, 0, 0);
+            if (handle) *(word *)a1 = handle;
+            else if (event || (int32_t)result) result = after_call(62, (word[]){a0, a1}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a1);
             end(&pass);
             return result;
@@ -1016,7 +1038,7 @@ static word clCreateFromGLBuffer(word a0, word a1, word a2, word a3) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 66, &first, &target)) {
             word result = ((word (*)(word, word, word, word))target)(first->vendor, a1, a2, a3);
-            if (1) result = after_call(66, (word[]){a0, a1, a2, a3}, SITE, result, 0);
+            result = adopt(&pass, 66, first, result, 0, 0) ?: after_call(66, (word[]){a0, a1, a2, a3}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1036,7 +1058,7 @@ static word clCreateFromGLTexture2D(word a0, word a1, word a2, word a3, word a4,
             publish(&pass) &&
             route(&pass, a0, 0x10, 67, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5);
-            if (1) result = after_call(67, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
+            result = after_call(67, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1056,7 +1078,7 @@ static word clCreateFromGLTexture3D(word a0, word a1, word a2, word a3, word a4,
             publish(&pass) &&
             route(&pass, a0, 0x10, 68, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5);
-            if (1) result = after_call(68, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
+            result = after_call(68, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1076,7 +1098,7 @@ static word clCreateFromGLRenderbuffer(word a0, word a1, word a2, word a3) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 69, &first, &target)) {
             word result = ((word (*)(word, word, word, word))target)(first->vendor, a1, a2, a3);
-            if (1) result = after_call(69, (word[]){a0, a1, a2, a3}, SITE, result, 0);
+            result = after_call(69, (word[]){a0, a1, a2, a3}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1135,7 +1157,9 @@ static word clEnqueueAcquireGLObjects(word a0, word a1, word a2, word a3, word a
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(72, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 72, first, event, 0, 0);
+            if (handle) *(word *)a5 = handle;
+            else if (event || (int32_t)result) result = after_call(72, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
@@ -1161,7 +1185,9 @@ static word clEnqueueReleaseGLObjects(word a0, word a1, word a2, word a3, word a
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(73, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 73, first, event, 0, 0);
+            if (handle) *(word *)a5 = handle;
+            else if (event || (int32_t)result) result = after_call(73, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
@@ -1190,7 +1216,7 @@ static word clCreateFromD3D10BufferKHR(word a0, word a1, word a2, word a3) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 76, &first, &target)) {
             word result = ((word (*)(word, word, word, word))target)(first->vendor, a1, a2, a3);
-            if (1) result = after_call(76, (word[]){a0, a1, a2, a3}, SITE, result, 0);
+            result = adopt(&pass, 76, first, result, 0, 0) ?: after_call(76, (word[]){a0, a1, a2, a3}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1210,7 +1236,7 @@ static word clCreateFromD3D10Texture2DKHR(word a0, word a1, word a2, word a3, wo
             publish(&pass) &&
             route(&pass, a0, 0x10, 77, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4);
-            if (1) result = after_call(77, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
+            result = after_call(77, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1230,7 +1256,7 @@ static word clCreateFromD3D10Texture3DKHR(word a0, word a1, word a2, word a3, wo
             publish(&pass) &&
             route(&pass, a0, 0x10, 78, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4);
-            if (1) result = after_call(78, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
+            result = after_call(78, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1255,7 +1281,9 @@ static word clEnqueueAcquireD3D10ObjectsKHR(word a0, word a1, word a2, word a3, 
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(79, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 79, first, event, 0, 0);
+            if (handle) *(word *)a5 = handle;
+            else if (event || (int32_t)result) result = after_call(79, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
@@ -1281,7 +1309,9 @@ static word clEnqueueReleaseD3D10ObjectsKHR(word a0, word a1, word a2, word a3, 
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(80, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 80, first, event, 0, 0);
+            if (handle) *(word *)a5 = handle;
+            else if (event || (int32_t)result) result = after_call(80, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
@@ -1306,7 +1336,7 @@ static word clCreateSubBuffer(word a0, word a1, word a2, word a3, word a4) {
             publish(&pass) &&
             route(&pass, a0, 0x3c0, 82, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4);
-            if (1) result = after_call(82, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
+            result = after_call(82, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1330,7 +1360,7 @@ static word clCreateUserEvent(word a0, word a1) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 84, &first, &target)) {
             word result = ((word (*)(word, word))target)(first->vendor, a1);
-            if (1) result = after_call(84, (word[]){a0, a1}, SITE, result, 0);
+            result = after_call(84, (word[]){a0, a1}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1374,7 +1404,9 @@ static word clEnqueueReadBufferRect(word a0, word a1, word a2, word a3, word a4,
             int finishing = finishes(first, a2);
             uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12 ? (word)v12 : 0, a13 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(86, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 86, first, event, 0, 0);
+            if (handle) *(word *)a13 = handle;
+            else if (event || (int32_t)result) result = after_call(86, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13}, SITE, result, event);
             if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
             else if (!finishing) note_unfinished(first, !(uint32_t)a2, a13);
             end(&pass);
@@ -1403,7 +1435,9 @@ static word clEnqueueWriteBufferRect(word a0, word a1, word a2, word a3, word a4
             int finishing = finishes(first, a2);
             uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12 ? (word)v12 : 0, a13 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(87, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 87, first, event, 0, 0);
+            if (handle) *(word *)a13 = handle;
+            else if (event || (int32_t)result) result = after_call(87, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13}, SITE, result, event);
             if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
             else if (!finishing) note_unfinished(first, !(uint32_t)a2, a13);
             end(&pass);
@@ -1433,7 +1467,9 @@ static word clEnqueueCopyBufferRect(word a0, word a1, word a2, word a3, word a4,
             swap(&pass, a2, 0x3c0, &v2) &&
             swap_list(&pass, a10, a11, 0x180000, v11)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, v2, a3, a4, a5, a6, a7, a8, a9, a10, a11 ? (word)v11 : 0, a12 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(88, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 88, first, event, 0, 0);
+            if (handle) *(word *)a12 = handle;
+            else if (event || (int32_t)result) result = after_call(88, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a12);
             end(&pass);
             return result;
@@ -1448,11 +1484,11 @@ static word clCreateSubDevicesEXT(word a0, word a1, word a2, word a3, word a4) {
 }
 
 static word clRetainDeviceEXT(word a0) {
-    return through_core(STAGE_BEFORE, 90, (word[]){a0}, SITE);
+    return count_reference(90, a0, SITE);
 }
 
 static word clReleaseDeviceEXT(word a0) {
-    return through_core(STAGE_BEFORE, 91, (word[]){a0}, SITE);
+    return count_reference(91, a0, SITE);
 }
 
 static word clCreateEventFromGLsyncKHR(word a0, word a1, word a2) {
@@ -1466,7 +1502,7 @@ static word clCreateEventFromGLsyncKHR(word a0, word a1, word a2) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 92, &first, &target)) {
             word result = ((word (*)(word, word, word))target)(first->vendor, a1, a2);
-            if (1) result = after_call(92, (word[]){a0, a1, a2}, SITE, result, 0);
+            result = after_call(92, (word[]){a0, a1, a2}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1480,11 +1516,11 @@ static word clCreateSubDevices(word a0, word a1, word a2, word a3, word a4) {
 }
 
 static word clRetainDevice(word a0) {
-    return through_core(STAGE_BEFORE, 94, (word[]){a0}, SITE);
+    return count_reference(94, a0, SITE);
 }
 
 static word clReleaseDevice(word a0) {
-    return through_core(STAGE_BEFORE, 95, (word[]){a0}, SITE);
+    return count_reference(95, a0, SITE);
 }
 
 static word clCreateImage(word a0, word a1, word a2, word a3, word a4, word a5) {
@@ -1559,7 +1595,9 @@ static word clEnqueueFillBuffer(word a0, word a1, word a2, word a3, word a4, wor
             swap(&pass, a1, 0x3c0, &v1) &&
             swap_list(&pass, a6, a7, 0x180000, v7)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(102, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 102, first, event, 0, 0);
+            if (handle) *(word *)a8 = handle;
+            else if (event || (int32_t)result) result = after_call(102, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a8);
             end(&pass);
             return result;
@@ -1585,7 +1623,9 @@ static word clEnqueueFillImage(word a0, word a1, word a2, word a3, word a4, word
             swap(&pass, a1, 0x3c0, &v1) &&
             swap_list(&pass, a5, a6, 0x180000, v6)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(103, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 103, first, event, 0, 0);
+            if (handle) *(word *)a7 = handle;
+            else if (event || (int32_t)result) result = after_call(103, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a7);
             end(&pass);
             return result;
@@ -1611,7 +1651,9 @@ static word clEnqueueMigrateMemObjects(word a0, word a1, word a2, word a3, word 
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(104, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 104, first, event, 0, 0);
+            if (handle) *(word *)a6 = handle;
+            else if (event || (int32_t)result) result = after_call(104, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a6);
             end(&pass);
             return result;
@@ -1634,7 +1676,9 @@ static word clEnqueueMarkerWithWaitList(word a0, word a1, word a2, word a3) {
             route(&pass, a0, 0x20, 105, &first, &target) &&
             swap_list(&pass, a1, a2, 0x180000, v2)) {
             word result = ((word (*)(word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(105, (word[]){a0, a1, a2, a3}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 105, first, event, 0, 0);
+            if (handle) *(word *)a3 = handle;
+            else if (event || (int32_t)result) result = after_call(105, (word[]){a0, a1, a2, a3}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a3);
             end(&pass);
             return result;
@@ -1657,7 +1701,9 @@ static word clEnqueueBarrierWithWaitList(word a0, word a1, word a2, word a3) {
             route(&pass, a0, 0x20, 106, &first, &target) &&
             swap_list(&pass, a1, a2, 0x180000, v2)) {
             word result = ((word (*)(word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(106, (word[]){a0, a1, a2, a3}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 106, first, event, 0, 0);
+            if (handle) *(word *)a3 = handle;
+            else if (event || (int32_t)result) result = after_call(106, (word[]){a0, a1, a2, a3}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a3);
             end(&pass);
             return result;
@@ -1682,7 +1728,7 @@ static word clCreateFromGLTexture(word a0, word a1, word a2, word a3, word a4, w
             publish(&pass) &&
             route(&pass, a0, 0x10, 108, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5);
-            if (1) result = after_call(108, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
+            result = after_call(108, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1706,7 +1752,7 @@ static word clCreateFromD3D11BufferKHR(word a0, word a1, word a2, word a3) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 110, &first, &target)) {
             word result = ((word (*)(word, word, word, word))target)(first->vendor, a1, a2, a3);
-            if (1) result = after_call(110, (word[]){a0, a1, a2, a3}, SITE, result, 0);
+            result = adopt(&pass, 110, first, result, 0, 0) ?: after_call(110, (word[]){a0, a1, a2, a3}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1726,7 +1772,7 @@ static word clCreateFromD3D11Texture2DKHR(word a0, word a1, word a2, word a3, wo
             publish(&pass) &&
             route(&pass, a0, 0x10, 111, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4);
-            if (1) result = after_call(111, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
+            result = after_call(111, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1746,7 +1792,7 @@ static word clCreateFromD3D11Texture3DKHR(word a0, word a1, word a2, word a3, wo
             publish(&pass) &&
             route(&pass, a0, 0x10, 112, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4);
-            if (1) result = after_call(112, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
+            result = after_call(112, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1766,7 +1812,7 @@ static word clCreateFromDX9MediaSurfaceKHR(word a0, word a1, word a2, word a3, w
             publish(&pass) &&
             route(&pass, a0, 0x10, 113, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5);
-            if (1) result = after_call(113, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
+            result = after_call(113, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1791,7 +1837,9 @@ static word clEnqueueAcquireD3D11ObjectsKHR(word a0, word a1, word a2, word a3, 
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(114, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 114, first, event, 0, 0);
+            if (handle) *(word *)a5 = handle;
+            else if (event || (int32_t)result) result = after_call(114, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
@@ -1817,7 +1865,9 @@ static word clEnqueueReleaseD3D11ObjectsKHR(word a0, word a1, word a2, word a3, 
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(115, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 115, first, event, 0, 0);
+            if (handle) *(word *)a5 = handle;
+            else if (event || (int32_t)result) result = after_call(115, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
@@ -1847,7 +1897,9 @@ static word clEnqueueAcquireDX9MediaSurfacesKHR(word a0, word a1, word a2, word 
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(117, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 117, first, event, 0, 0);
+            if (handle) *(word *)a5 = handle;
+            else if (event || (int32_t)result) result = after_call(117, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
@@ -1873,7 +1925,9 @@ static word clEnqueueReleaseDX9MediaSurfacesKHR(word a0, word a1, word a2, word 
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(118, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 118, first, event, 0, 0);
+            if (handle) *(word *)a5 = handle;
+            else if (event || (int32_t)result) result = after_call(118, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
@@ -1894,7 +1948,7 @@ static word clCreateFromEGLImageKHR(word a0, word a1, word a2, word a3, word a4,
             publish(&pass) &&
             route(&pass, a0, 0x10, 119, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5);
-            if (1) result = after_call(119, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
+            result = after_call(119, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1919,7 +1973,9 @@ static word clEnqueueAcquireEGLObjectsKHR(word a0, word a1, word a2, word a3, wo
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(120, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 120, first, event, 0, 0);
+            if (handle) *(word *)a5 = handle;
+            else if (event || (int32_t)result) result = after_call(120, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
@@ -1945,7 +2001,9 @@ static word clEnqueueReleaseEGLObjectsKHR(word a0, word a1, word a2, word a3, wo
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(121, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 121, first, event, 0, 0);
+            if (handle) *(word *)a5 = handle;
+            else if (event || (int32_t)result) result = after_call(121, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
@@ -1966,7 +2024,7 @@ static word clCreateEventFromEGLSyncKHR(word a0, word a1, word a2, word a3) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 122, &first, &target)) {
             word result = ((word (*)(word, word, word, word))target)(first->vendor, a1, a2, a3);
-            if (1) result = after_call(122, (word[]){a0, a1, a2, a3}, SITE, result, 0);
+            result = after_call(122, (word[]){a0, a1, a2, a3}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -1992,7 +2050,7 @@ static word clCreatePipe(word a0, word a1, word a2, word a3, word a4, word a5) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 124, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5);
-            if (1) result = after_call(124, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
+            result = after_call(124, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -2027,7 +2085,7 @@ static word clSVMAlloc(word a0, word a1, word a2, word a3) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 126, &first, &target)) {
             word result = ((word (*)(word, word, word, word))target)(first->vendor, a1, a2, a3);
-            if (1) result = after_call(126, (word[]){a0, a1, a2, a3}, SITE, result, 0);
+            result = after_call(126, (word[]){a0, a1, a2, a3}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -2059,7 +2117,9 @@ static word clEnqueueSVMMemcpy(word a0, word a1, word a2, word a3, word a4, word
             int finishing = finishes(first, a1);
             uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(129, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 129, first, event, 0, 0);
+            if (handle) *(word *)a7 = handle;
+            else if (event || (int32_t)result) result = after_call(129, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
             if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
             else if (!finishing) note_unfinished(first, !(uint32_t)a1, a7);
             end(&pass);
@@ -2083,7 +2143,9 @@ static word clEnqueueSVMMemFill(word a0, word a1, word a2, word a3, word a4, wor
             route(&pass, a0, 0x20, 130, &first, &target) &&
             swap_list(&pass, a5, a6, 0x180000, v6)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(130, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 130, first, event, 0, 0);
+            if (handle) *(word *)a7 = handle;
+            else if (event || (int32_t)result) result = after_call(130, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a7);
             end(&pass);
             return result;
@@ -2108,7 +2170,9 @@ static word clEnqueueSVMMap(word a0, word a1, word a2, word a3, word a4, word a5
             int finishing = finishes(first, a1);
             uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(131, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 131, first, event, 0, 0);
+            if (handle) *(word *)a7 = handle;
+            else if (event || (int32_t)result) result = after_call(131, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
             if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
             else if (!finishing) note_unfinished(first, !(uint32_t)a1, a7);
             end(&pass);
@@ -2132,7 +2196,9 @@ static word clEnqueueSVMUnmap(word a0, word a1, word a2, word a3, word a4) {
             route(&pass, a0, 0x20, 132, &first, &target) &&
             swap_list(&pass, a2, a3, 0x180000, v3)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3 ? (word)v3 : 0, a4 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(132, (word[]){a0, a1, a2, a3, a4}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 132, first, event, 0, 0);
+            if (handle) *(word *)a4 = handle;
+            else if (event || (int32_t)result) result = after_call(132, (word[]){a0, a1, a2, a3, a4}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a4);
             end(&pass);
             return result;
@@ -2153,7 +2219,7 @@ static word clCreateSamplerWithProperties(word a0, word a1, word a2) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 133, &first, &target)) {
             word result = ((word (*)(word, word, word))target)(first->vendor, a1, a2);
-            if (1) result = after_call(133, (word[]){a0, a1, a2}, SITE, result, 0);
+            result = after_call(133, (word[]){a0, a1, a2}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -2214,7 +2280,7 @@ static word clCloneKernel(word a0, word a1) {
             publish(&pass) &&
             route(&pass, a0, 0x8000, 137, &first, &target)) {
             word result = ((word (*)(word, word))target)(first->vendor, a1);
-            if (1) result = after_call(137, (word[]){a0, a1}, SITE, result, 0);
+            result = after_call(137, (word[]){a0, a1}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -2242,7 +2308,9 @@ static word clEnqueueSVMMigrateMem(word a0, word a1, word a2, word a3, word a4, 
             route(&pass, a0, 0x20, 139, &first, &target) &&
             swap_list(&pass, a5, a6, 0x180000, v6)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(139, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 139, first, event, 0, 0);
+            if (handle) *(word *)a7 = handle;
+            else if (event || (int32_t)result) result = after_call(139, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a7);
             end(&pass);
             return result;
@@ -2457,7 +2525,9 @@ static word clEnqueueWaitSemaphoresKHR(word a0, word a1, word a2, word a3, word 
             swap_list(&pass, a1, a2, 0x40000, v2) &&
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(155, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 155, first, event, 0, 0);
+            if (handle) *(word *)a6 = handle;
+            else if (event || (int32_t)result) result = after_call(155, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a6);
             end(&pass);
             return result;
@@ -2483,7 +2553,9 @@ static word clEnqueueSignalSemaphoresKHR(word a0, word a1, word a2, word a3, wor
             swap_list(&pass, a1, a2, 0x40000, v2) &&
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(156, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 156, first, event, 0, 0);
+            if (handle) *(word *)a6 = handle;
+            else if (event || (int32_t)result) result = after_call(156, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a6);
             end(&pass);
             return result;
@@ -2511,11 +2583,11 @@ static word clGetSemaphoreInfoKHR(word a0, word a1, word a2, word a3, word a4) {
 }
 
 static word clRetainSemaphoreKHR(word a0) {
-    return through_core(STAGE_BEFORE, 158, (word[]){a0}, SITE);
+    return count_reference(158, a0, SITE);
 }
 
 static word clReleaseSemaphoreKHR(word a0) {
-    return through_core(STAGE_BEFORE, 159, (word[]){a0}, SITE);
+    return count_reference(159, a0, SITE);
 }
 
 static word clGetSemaphoreHandleForTypeKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
@@ -2571,7 +2643,9 @@ static word clEnqueueAcquireExternalMemObjectsKHR(word a0, word a1, word a2, wor
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(162, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 162, first, event, 0, 0);
+            if (handle) *(word *)a5 = handle;
+            else if (event || (int32_t)result) result = after_call(162, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
@@ -2597,7 +2671,9 @@ static word clEnqueueReleaseExternalMemObjectsKHR(word a0, word a1, word a2, wor
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(163, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 163, first, event, 0, 0);
+            if (handle) *(word *)a5 = handle;
+            else if (event || (int32_t)result) result = after_call(163, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
@@ -2620,7 +2696,7 @@ static word clCreateCommandBufferKHR(word a0, word a1, word a2, word a3) {
             route(&pass, first_of(a0, a1), 0x20, 164, &first, &target) &&
             swap_list(&pass, a0, a1, 0x20, v1)) {
             word result = ((word (*)(word, word, word, word))target)(a0, a1 ? (word)v1 : 0, a2, a3);
-            if (1) result = after_call(164, (word[]){a0, a1, a2, a3}, SITE, result, 0);
+            result = after_call(164, (word[]){a0, a1, a2, a3}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -2647,11 +2723,11 @@ static word clFinalizeCommandBufferKHR(word a0) {
 }
 
 static word clRetainCommandBufferKHR(word a0) {
-    return through_core(STAGE_BEFORE, 166, (word[]){a0}, SITE);
+    return count_reference(166, a0, SITE);
 }
 
 static word clReleaseCommandBufferKHR(word a0) {
-    return through_core(STAGE_BEFORE, 167, (word[]){a0}, SITE);
+    return count_reference(167, a0, SITE);
 }
 
 static word clEnqueueCommandBufferKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
@@ -2806,7 +2882,9 @@ static word clEnqueueMigrateMemObjectEXT(word a0, word a1, word a2, word a3, wor
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(195, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 195, first, event, 0, 0);
+            if (handle) *(word *)a6 = handle;
+            else if (event || (int32_t)result) result = after_call(195, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a6);
             end(&pass);
             return result;
@@ -2849,7 +2927,7 @@ static word clHostMemAllocINTEL(word a0, word a1, word a2, word a3, word a4) {
             publish(&pass) &&
             route(&pass, a0, 0x10, 198, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4);
-            if (1) result = after_call(198, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
+            result = after_call(198, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -2912,7 +2990,9 @@ static word clEnqueueMemFillINTEL(word a0, word a1, word a2, word a3, word a4, w
             route(&pass, a0, 0x20, 205, &first, &target) &&
             swap_list(&pass, a5, a6, 0x180000, v6)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(205, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 205, first, event, 0, 0);
+            if (handle) *(word *)a7 = handle;
+            else if (event || (int32_t)result) result = after_call(205, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a7);
             end(&pass);
             return result;
@@ -2937,7 +3017,9 @@ static word clEnqueueMemcpyINTEL(word a0, word a1, word a2, word a3, word a4, wo
             int finishing = finishes(first, a1);
             uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6 ? (word)v6 : 0, a7 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(206, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 206, first, event, 0, 0);
+            if (handle) *(word *)a7 = handle;
+            else if (event || (int32_t)result) result = after_call(206, (word[]){a0, a1, a2, a3, a4, a5, a6, a7}, SITE, result, event);
             if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
             else if (!finishing) note_unfinished(first, !(uint32_t)a1, a7);
             end(&pass);
@@ -2961,7 +3043,9 @@ static word clEnqueueMemAdviseINTEL(word a0, word a1, word a2, word a3, word a4,
             route(&pass, a0, 0x20, 207, &first, &target) &&
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(207, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 207, first, event, 0, 0);
+            if (handle) *(word *)a6 = handle;
+            else if (event || (int32_t)result) result = after_call(207, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a6);
             end(&pass);
             return result;
@@ -2984,7 +3068,9 @@ static word clEnqueueMigrateMemINTEL(word a0, word a1, word a2, word a3, word a4
             route(&pass, a0, 0x20, 208, &first, &target) &&
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(208, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 208, first, event, 0, 0);
+            if (handle) *(word *)a6 = handle;
+            else if (event || (int32_t)result) result = after_call(208, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a6);
             end(&pass);
             return result;
@@ -3007,7 +3093,9 @@ static word clEnqueueMemsetINTEL(word a0, word a1, word a2, word a3, word a4, wo
             route(&pass, a0, 0x20, 209, &first, &target) &&
             swap_list(&pass, a4, a5, 0x180000, v5)) {
             word result = ((word (*)(word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5 ? (word)v5 : 0, a6 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(209, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 209, first, event, 0, 0);
+            if (handle) *(word *)a6 = handle;
+            else if (event || (int32_t)result) result = after_call(209, (word[]){a0, a1, a2, a3, a4, a5, a6}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a6);
             end(&pass);
             return result;
@@ -3041,7 +3129,9 @@ static word clEnqueueReadHostPipeINTEL(word a0, word a1, word a2, word a3, word 
             int finishing = finishes(first, a3);
             uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(211, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 211, first, event, 0, 0);
+            if (handle) *(word *)a8 = handle;
+            else if (event || (int32_t)result) result = after_call(211, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
             else if (!finishing) note_unfinished(first, !(uint32_t)a3, a8);
             end(&pass);
@@ -3070,7 +3160,9 @@ static word clEnqueueWriteHostPipeINTEL(word a0, word a1, word a2, word a3, word
             int finishing = finishes(first, a3);
             uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7 ? (word)v7 : 0, a8 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(212, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 212, first, event, 0, 0);
+            if (handle) *(word *)a8 = handle;
+            else if (event || (int32_t)result) result = after_call(212, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8}, SITE, result, event);
             if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
             else if (!finishing) note_unfinished(first, !(uint32_t)a3, a8);
             end(&pass);
@@ -3139,7 +3231,9 @@ static word clEnqueueReadGlobalVariableINTEL(word a0, word a1, word a2, word a3,
             int finishing = finishes(first, a3);
             uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8 ? (word)v8 : 0, a9 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(215, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 215, first, event, 0, 0);
+            if (handle) *(word *)a9 = handle;
+            else if (event || (int32_t)result) result = after_call(215, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, event);
             if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
             else if (!finishing) note_unfinished(first, !(uint32_t)a3, a9);
             end(&pass);
@@ -3168,7 +3262,9 @@ static word clEnqueueWriteGlobalVariableINTEL(word a0, word a1, word a2, word a3
             int finishing = finishes(first, a3);
             uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word))target)(first->vendor, v1, a2, a3, a4, a5, a6, a7, a8 ? (word)v8 : 0, a9 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(216, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 216, first, event, 0, 0);
+            if (handle) *(word *)a9 = handle;
+            else if (event || (int32_t)result) result = after_call(216, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}, SITE, result, event);
             if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
             else if (!finishing) note_unfinished(first, !(uint32_t)a3, a9);
             end(&pass);
@@ -3214,7 +3310,7 @@ static word clCreateFromVA_APIMediaSurfaceINTEL(word a0, word a1, word a2, word 
             publish(&pass) &&
             route(&pass, a0, 0x10, 219, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4);
-            if (1) result = after_call(219, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
+            result = after_call(219, (word[]){a0, a1, a2, a3, a4}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -3239,7 +3335,9 @@ static word clEnqueueAcquireVA_APIMediaSurfacesINTEL(word a0, word a1, word a2, 
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(220, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 220, first, event, 0, 0);
+            if (handle) *(word *)a5 = handle;
+            else if (event || (int32_t)result) result = after_call(220, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
@@ -3265,7 +3363,9 @@ static word clEnqueueReleaseVA_APIMediaSurfacesINTEL(word a0, word a1, word a2, 
             swap_list(&pass, a1, a2, 0x3c0, v2) &&
             swap_list(&pass, a3, a4, 0x180000, v4)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2 ? (word)v2 : 0, a3, a4 ? (word)v4 : 0, a5 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(221, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 221, first, event, 0, 0);
+            if (handle) *(word *)a5 = handle;
+            else if (event || (int32_t)result) result = after_call(221, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a5);
             end(&pass);
             return result;
@@ -3371,7 +3471,7 @@ static word clCreateBufferNV(word a0, word a1, word a2, word a3, word a4, word a
             publish(&pass) &&
             route(&pass, a0, 0x10, 227, &first, &target)) {
             word result = ((word (*)(word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5);
-            if (1) result = after_call(227, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
+            result = adopt(&pass, 227, first, result, a3, a1) ?: after_call(227, (word[]){a0, a1, a2, a3, a4, a5}, SITE, result, 0);
             end(&pass);
             return result;
         }
@@ -3455,7 +3555,9 @@ static word clEnqueueSVMMemcpyRectPOCL(word a0, word a1, word a2, word a3, word 
             int finishing = finishes(first, a1);
             uint32_t host_access = finishing && note_finishing(first);
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12 ? (word)v12 : 0, a13 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(239, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 239, first, event, 0, 0);
+            if (handle) *(word *)a13 = handle;
+            else if (event || (int32_t)result) result = after_call(239, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13}, SITE, result, event);
             if (!(!(int32_t)result)) note_unfinished(first, host_access, 0);
             else if (!finishing) note_unfinished(first, !(uint32_t)a1, a13);
             end(&pass);
@@ -3479,7 +3581,9 @@ static word clEnqueueSVMMemFillRectPOCL(word a0, word a1, word a2, word a3, word
             route(&pass, a0, 0x20, 240, &first, &target) &&
             swap_list(&pass, a9, a10, 0x180000, v10)) {
             word result = ((word (*)(word, word, word, word, word, word, word, word, word, word, word, word))target)(first->vendor, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10 ? (word)v10 : 0, a11 ? (word)&event : 0);
-            if (event || (int32_t)result) result = after_call(240, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE, result, event);
+            word handle = (int32_t)result ? 0 : adopt(&pass, 240, first, event, 0, 0);
+            if (handle) *(word *)a11 = handle;
+            else if (event || (int32_t)result) result = after_call(240, (word[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11}, SITE, result, event);
             if (!(int32_t)result) note_command(first, a11);
             end(&pass);
             return result;

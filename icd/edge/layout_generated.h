@@ -9,6 +9,7 @@ enum {
     MAX_FUNCTIONS = 512,
     MAX_RUNTIMES = 64,
     DISPATCH_SLOTS = 150,
+    QUICKLY_DONE = 1,
     MAX_LOADERS = 16,
     EVERY_LOADER = 0,
     MAX_FRAMES = 32,
@@ -110,7 +111,7 @@ struct registry {
     word base;
     struct directory *directory;
     uint64_t issued;
-    char go_only_24[424];
+    char go_only_24[448];
     struct archive archive;
 };
 
@@ -121,7 +122,7 @@ struct caller {
     uint32_t sweep_wanted;
     uint32_t vacant;
     char go_only_20[4];
-    word marks[128];
+    uint64_t marks[128];
 };
 
 struct call {
@@ -162,6 +163,8 @@ struct edge {
     word at_exit;
     word at_runtime_exit;
     word at_quick_exit;
+    word quick_adopt;
+    word quick_count;
     word targets[64][512];
 };
 

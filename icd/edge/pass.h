@@ -1,7 +1,7 @@
 // The steps from which the generated functions carry a call without entering Go. A step that returns 0 has changed
 // nothing that matters: the call then goes to the core, which looks again and explains any fault.
 #pragma once
-#include "edge.h"
+#include "quick.h"
 
 #define STEP static inline __attribute__((always_inline))
 
@@ -167,4 +167,20 @@ STEP void note_waited(struct pass *pass, uint32_t count, word list) {
 
 STEP int finishes(struct object *queue, uint32_t blocking) {
     return blocking && !(LOAD(queue->details->properties) & QUEUE_OUT_OF_ORDER);
+}
+
+// Gives the handle for what a call has made, or 0 if the core has to be entered for it.
+STEP word adopt(struct pass *pass, int function, struct object *first, word vendor, word size, word flags) {
+    return edge.quick_adopt && vendor ? quickly(edge.quick_adopt, (word)pass->caller, function, (word)first, vendor, size, flags).first : 0;
+}
+
+STEP word count_reference(int function, word handle, word site) {
+    struct pass pass;
+    if (edge.quick_count && begin(&pass, 0)) {
+        struct pair next = quickly(edge.quick_count, (word)pass.caller, function, handle, 0, 0, 0);
+        word result = next.first > QUICKLY_DONE ? ((word (*)(word))next.first)(next.second) : 0;
+        end(&pass);
+        if (next.first) return result;
+    }
+    return through_core(STAGE_BEFORE, function, (word[]){handle}, site);
 }

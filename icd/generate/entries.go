@@ -9,6 +9,7 @@ import (
 
 	"oclproxy.example/oclproxy/icd/api"
 	"oclproxy.example/oclproxy/internal/opencl"
+	"oclproxy.example/oclproxy/registry"
 )
 
 // entries gives one C function for each line of the table, built from the steps in pass.h.
@@ -62,6 +63,10 @@ func writeEntry(s *source, f *api.Function) {
 	call := fmt.Sprintf("%d, (word[]){%s}, SITE", f.ID, cmp.Or(strings.Join(names, ", "), "0"))
 
 	s.line("\nstatic word cl%s(%s) {", identifier(f), cmp.Or(strings.Join(declared, ", "), "void"))
+	if f.Is(api.Retains | api.Releases) {
+		s.line("    return count_reference(%d, a0, SITE);\n}", f.ID)
+		return
+	}
 	if errcode := f.Find(api.Errcode); errcode >= 0 {
 		s.line("    int32_t status = 0;\n    if (!a%d) a%[1]d = (word)&status;", errcode)
 	}
@@ -78,10 +83,7 @@ func writeEntry(s *source, f *api.Function) {
 		writeLines(s, 3, e.before)
 		s.line("            word result = ((word (*)(%s))target)(%s);",
 			strings.Repeat("word, ", len(names)-1)+"word", strings.Join(e.arguments, ", "))
-		if condition := needsAfter(f); condition != "" {
-			event := map[bool]string{true: "event", false: "0"}[f.Has(api.NewEvent)]
-			s.line("            if (%s) result = after_call(%s, result, %s);", condition, call, event)
-		}
+		writeLines(s, 3, adoption(f, call))
 		writeLines(s, 3, e.after)
 		s.line("            end(&pass);\n            return result;\n        }\n        end(&pass);\n    }")
 	}
@@ -94,18 +96,33 @@ func writeLines(s *source, depth int, lines []string) {
 	}
 }
 
-// needsAfter gives the condition on which the core must hear of a call that the edge carried.
-func needsAfter(f *api.Function) string {
-	switch {
-	case !f.ReturnsStatus:
-		return "1"
-	case f.Has(api.NewEvent):
-		return "event || (int32_t)result"
-	case f.Is(api.Enqueues):
-		return "(int32_t)result"
-	default:
-		return ""
+// adoption tells the core of a call that the edge carried, if it made an object or may be worth another try.
+func adoption(f *api.Function, call string) []string {
+	argument := func(role api.Role) string {
+		if !f.Has(role) {
+			return "0"
+		}
+		return fmt.Sprintf("a%d", f.Find(role))
 	}
+	enter := fmt.Sprintf("after_call(%s, result, 0);", call)
+	if f.Has(api.NewEvent) {
+		enter = fmt.Sprintf("after_call(%s, result, event);", call)
+	}
+	switch {
+	case f.Makes == registry.Buffer:
+		return []string{fmt.Sprintf("result = adopt(&pass, %d, first, result, %s, %s) ?: %s", f.ID, argument(api.Size), argument(api.MemFlags), enter)}
+	case !f.ReturnsStatus:
+		return []string{"result = " + enter}
+	case f.Has(api.NewEvent):
+		return []string{
+			fmt.Sprintf("word handle = (int32_t)result ? 0 : adopt(&pass, %d, first, event, 0, 0);", f.ID),
+			fmt.Sprintf("if (handle) *(word *)%s = handle;", argument(api.NewEvent)),
+			"else if (event || (int32_t)result) result = " + enter,
+		}
+	case f.Is(api.Enqueues):
+		return []string{"if ((int32_t)result) result = " + enter}
+	}
+	return nil
 }
 
 func plan(f *api.Function) *entry {

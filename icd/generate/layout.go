@@ -17,7 +17,7 @@ var constants = []struct {
 	value any
 }{
 	{"MAX_FUNCTIONS", api.MaxFunctions}, {"MAX_RUNTIMES", api.MaxRuntimes},
-	{"DISPATCH_SLOTS", dispatchSlots()}, {"MAX_LOADERS", api.MaxLoaders}, {"EVERY_LOADER", api.EveryLoader},
+	{"DISPATCH_SLOTS", dispatchSlots()}, {"QUICKLY_DONE", api.QuicklyDone}, {"MAX_LOADERS", api.MaxLoaders}, {"EVERY_LOADER", api.EveryLoader},
 	{"MAX_FRAMES", api.MaxFrames}, {"HIDDEN_CONSTRUCTORS", api.HiddenConstructors}, {"MARK_CAPACITY", registry.MarkCapacity},
 
 	{"GATE_OPEN", api.GateOpen}, {"GATE_TERMINATING", api.GateTerminating}, {"GATE_FORKED", api.GateForked},
@@ -100,6 +100,8 @@ func (w *structWriter) write(t reflect.Type) {
 
 func (w *structWriter) declare(t reflect.Type, name string) string {
 	switch {
+	case t.Name() == "ref":
+		return w.declare(reflect.TypeFor[*registry.Object](), name)
 	case strings.HasPrefix(t.Name(), "Pointer["): // its first field is a [0]*T
 		return w.declare(t.Field(0).Type.Elem(), name)
 	case t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.Array:

@@ -17,9 +17,7 @@ func (p *Proxy) Adopt(c *registry.Caller, spec *registry.Spec) (registry.Handle,
 	platform := p.Platforms[spec.Runtime]
 	switch spec.Kind {
 	case registry.Event:
-		if queue := spec.Parent; queue.Kind() == registry.Queue && queue.Notes().Properties.Load()&opencl.QueueProfiling != 0 {
-			spec.Traits |= registry.Profiled
-		}
+		spec.Traits |= EventTraits(spec.Parent)
 	case registry.Queue:
 		spec.Properties = p.QueueProperties(spec.Runtime, spec.Vendor)
 		if spec.Properties&opencl.QueueOnDevice != 0 {
@@ -53,6 +51,14 @@ func (p *Proxy) Adopt(c *registry.Caller, spec *registry.Spec) (registry.Handle,
 		p.allocations.Set(Allocation{Handle: h, runtime: spec.Runtime, start: spec.Vendor, size: spec.Size})
 	}
 	return h, err
+}
+
+// EventTraits gives the traits that a new event has from its parent.
+func EventTraits(parent *registry.Object) registry.Traits {
+	if parent.Kind() == registry.Queue && parent.Notes().Properties.Load()&opencl.QueueProfiling != 0 {
+		return registry.Profiled
+	}
+	return 0
 }
 
 // AdoptOnStorage is Adopt for a memory object that uses storage which the program gave it.

@@ -22,6 +22,9 @@ var releaseFunctions = [...]opencl.Function{
 	registry.Event: opencl.ReleaseEvent, registry.UserEvent: opencl.ReleaseEvent,
 }
 
+// PlainlyReleased has the kinds for which PrepareRelease has nothing to do.
+const PlainlyReleased = registry.Memory | 1<<registry.Sampler | 1<<registry.Event
+
 // PrepareRelease gives the function that releases some remains, and its arguments. The caller must then call it.
 func (p *Proxy) PrepareRelease(remains *registry.Remains) (release opencl.Function, first, second uintptr) {
 	release = releaseFunctions[remains.Kind]
