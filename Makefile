@@ -11,7 +11,6 @@ CORE := build/lib/liboclproxy-core.so
 EDGE_SOURCES := $(wildcard icd/edge/*.[ch])
 COMMAND := build/bin/oclproxy
 DEMOS := build/demo build/demo-exit build/demo-leak
-BENCHMARKS := build/bench/workloads build/bench/reclaim_timing build/bench/strict_many
 
 COMPILER_PACKAGES := gcc libc6-dev
 OPENCL_PACKAGES := $(COMPILER_PACKAGES) opencl-c-headers ocl-icd-opencl-dev
@@ -23,6 +22,7 @@ CONDA := $(abspath build/conda)
 # Go's test cache cannot see the product that the black-box tests build and run.
 GO_TEST = go test -count=1 $(TESTFLAGS)
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
+BENCHSTAT := golang.org/x/perf/cmd/benchstat@v0.0.0-20260908200009-22c9c6c9d4da
 NFPM := github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 
 # The core and the command are here because Go knows best whether they are stale.
@@ -116,19 +116,14 @@ $(DEMOS): build/%: examples/demo/%.c examples/demo/check.h include/oclproxy.h
 	@mkdir -p $(@D)
 	$(COMPILE) -Iinclude -o $@ $< -lOpenCL
 
-# LAYER=/path/to/layer.so adds a column for an OpenCL layer.
-bench:
-	@scripts/install-packages $(OPENCL_PACKAGES)
-	@$(MAKE) --silent build build/bench/libidle.so $(BENCHMARKS)
-	@go run ./tests/bench -layer='$(LAYER)' $(COMMAND) build/bench/libidle.so $(BENCHMARKS)
-
-build/bench/libidle.so: tests/programs/idle_driver.c tests/programs/common.h
-	@mkdir -p $(@D)
-	$(COMPILE) -Iinclude -fPIC -shared -o $@ $<
-
-$(BENCHMARKS): build/bench/%: tests/programs/%.c tests/programs/common.h
-	@mkdir -p $(@D)
-	$(COMPILE) -Iinclude -pthread -o $@ $< -lOpenCL
+# LAYER=/path/to/layer.so times an OpenCL layer too. BENCH=Calls chooses benchmarks, and COUNT is how many rounds.
+bench: BENCH ?= .
+bench: COUNT ?= 10
+bench: test-packages
+	@mkdir -p build
+	go test -run='^$$' -bench='Proxy/$(BENCH)' -benchtime=1x -timeout=0 ./tests/bench -args -rounds=$(COUNT) -layer='$(abspath $(LAYER))' \
+		>build/bench.txt || { cat build/bench.txt; false; }
+	go run $(BENCHSTAT) -table=benchmark -col=/with -row=.name,/size build/bench.txt
 
 test-packages:
 	@scripts/install-packages $(TEST_PACKAGES)
@@ -158,29 +153,3 @@ clean:
 
 include packaging/windows.mk
 include tests/windows.mk
-
-.PHONY: bench-exit
-bench: bench-exit
-# VENDORS may list other runtimes' libraries.
-bench-exit: VENDORS ?= libpocl.so.2
-bench-exit:
-	@scripts/install-packages $(DEMO_PACKAGES)
-	@$(MAKE) --silent build
-	@$(COMPILE) -Iinclude -o build/idles tests/programs/idles.c -lOpenCL
-	@go run ./tests/bench/ends $(abspath $(EDGE)) build/idles $(VENDORS)
-
-.PHONY: bench-inspect
-bench: bench-inspect
-bench-inspect:
-	@scripts/install-packages $(OPENCL_PACKAGES)
-	@$(MAKE) --silent build build/bench/libidle.so
-	@$(COMPILE) -Iinclude -pthread -o build/bench/admin_holds tests/programs/admin_holds.c -lOpenCL
-	@go run ./tests/bench/pauses $(COMMAND) build/bench/libidle.so build/bench/admin_holds 1000000
-
-.PHONY: bench-go
-bench: bench-go
-bench-go:
-	@scripts/install-packages $(DEMO_PACKAGES)
-	@mkdir -p build
-	@$(COMPILE) -Iinclude -o build/round_trip tests/programs/round_trip.c -lOpenCL
-	@OCL_ICD_VENDORS=libpocl.so.2 go run ./tests/bench/goloop build/round_trip

@@ -1,13 +1,5 @@
-/* The loop of tests/bench/goloop, in C. For each number of iterations that it reads, it prints their nanoseconds. */
-#include "common.h"
-
-#include <time.h>
-
-static long long now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1000000000LL + time.tv_nsec;
-}
+/* The loop of tests/bench/module_test.go, in C. For each number of iterations that it reads, it prints their nanoseconds. */
+#include "bench.h"
 
 int main(int argc, char **argv) {
     EXPECT(argc, 3);
@@ -23,14 +15,14 @@ int main(int argc, char **argv) {
     cl_mem buffer = CREATE(clCreateBuffer, context, CL_MEM_READ_WRITE, size, NULL);
     float *values = calloc(1, size);
     for (int iterations; scanf("%d", &iterations) == 1;) {
-        long long start = now();
+        double start = now();
         for (int i = 0; i < iterations; i++) {
             OK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, values, 0, NULL, NULL));
             OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
             OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
             OK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size, values, 0, NULL, NULL));
         }
-        printf("%lld\n", now() - start);
+        printf("%.0f\n", now() - start);
         fflush(stdout);
     }
 }

@@ -1,8 +1,7 @@
-/* Prints each workload's name and its nanoseconds per iteration. Usage: workloads ITERATIONS */
-#include "common.h"
+/* Times an iteration of each workload. Usage: bench_calls ITERATIONS BYSTANDERS */
+#include "bench.h"
 
 #include <pthread.h>
-#include <time.h>
 
 /* The quickest round is the one least disturbed by other processes. */
 enum { ROUNDS = 5, MAX_THREADS = 2 };
@@ -69,13 +68,11 @@ static void *work(void *chosen) {
 }
 
 static double time_round(workload w) {
-    struct timespec start, end;
     pthread_t threads[MAX_THREADS];
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    double start = now();
     for (int i = 0; i < w.threads; i++) OK(pthread_create(&threads[i], NULL, work, &w));
     for (int i = 0; i < w.threads; i++) OK(pthread_join(threads[i], NULL));
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    return (end.tv_sec - start.tv_sec) * 1e9 + (end.tv_nsec - start.tv_nsec);
+    return now() - start;
 }
 
 static void report(workload w) {
@@ -86,13 +83,13 @@ static void report(workload w) {
         double elapsed = time_round(w);
         if (elapsed < quickest) quickest = elapsed;
     }
-    printf("%s %f\n", w.name, quickest / iterations);
+    figure(w.name, quickest / iterations, "ns");
     for (size_t i = 0; i < w.bystanders; i++) OK(clReleaseMemObject(bystanders[i]));
     free(bystanders);
 }
 
 int main(int argc, char **argv) {
-    CHECK(argc == 2 && (iterations = atol(argv[1])) > 0);
+    CHECK(argc == 3 && (iterations = atol(argv[1])) > 0);
     shared = open_session();
     program = build_program(shared, "kernel void scale(global int *from, global int *to, int by) { *to = *from * by; }", NULL);
     report((workload){"arg", set_argument, 1, 0});
@@ -100,7 +97,7 @@ int main(int argc, char **argv) {
     report((workload){"event", churn_event, 1, 0});
     report((workload){"step", profile_launch, 1, 0});
     report((workload){"step-2threads", profile_launch, 2, 0});
-    report((workload){"step-1M-live", profile_launch, 1, 1000000});
+    report((workload){"step-1M-live", profile_launch, 1, atol(argv[2])});
     OK(clReleaseProgram(program));
     close_session(shared);
 }
