@@ -43,6 +43,7 @@ $(CORE):
 	GOROOT="$$PWD/build/_goroot" go build -trimpath -buildmode=c-shared -overlay=build/overlay.json \
 		-ldflags='-w -extldflags=-Wl,-soname,$(@F)' -o $@ ./icd/core
 	go run ./icd/tame $@
+	go run ./icd/quickcheck $@
 	@rm -f $(@:.so=.h)
 
 $(COMMAND):
@@ -72,6 +73,7 @@ build/windows-edge/%.o: icd/edge/%.c $(WINDOWS_HEADERS) Makefile
 build/windows/oclproxy-core.dll: $(WINDOWS_EDGE:icd/edge/%.c=build/windows-edge/%.o)
 	CGO_ENABLED=1 CC=$(MINGW) $(WINDOWS_GO) -buildmode=c-shared \
 		-ldflags='-w -extldflags "$(abspath $^) -lntdll -Wl,--wrap=GetEnvironmentStringsW,--wrap=FreeEnvironmentStringsW"' -o $@ ./icd/core
+	go run ./icd/quickcheck $@
 	@rm -f $(@:.dll=.h)
 
 build/windows/oclproxy.exe:

@@ -41,7 +41,7 @@ func NewContext(devices ...*Device) (*Context, error) {
 	n.closer = func() error {
 		n.retireAll()
 		t := proxy().Teardown(teardown.Detach)
-		t.Includes, t.Settle = func(in, _ registry.Handle) bool { return in == n.handle }, settleCommands
+		t.Roots, t.Settle = []registry.Handle{n.handle}, settleCommands
 		defer proxy().Registry.Purge()
 		return errors.Join(t.Run().Failures...)
 	}

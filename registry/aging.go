@@ -2,31 +2,32 @@ package registry
 
 import "slices"
 
-// Events are noticed when the batch that they were made in runs out, so one that is released promptly costs nothing.
+// Objects are noticed when the batch that they were made in runs out, so one that is released promptly costs nothing.
 
 func (r *Registry) ageBatchLocked(c *Caller) {
-	if r.options.Young > 0 {
-		for h := range r.batchEventsLocked(c) {
-			r.ageLocked(c, h)
+	for o := range c.survivorsLocked {
+		if r.enrolLocked(o); r.options.Young > 0 && o.isCommand() {
+			r.ageLocked(c, r.Handle(o))
 		}
 	}
 }
 
-func (r *Registry) batchEventsLocked(c *Caller) func(yield func(Handle) bool) {
-	return func(yield func(Handle) bool) {
-		for _, made := range c.batch {
-			o := made.object.object()
-			if o == nil {
-				return
-			}
-			state := o.state.Load()
-			if serialOf(state) == made.serial && holdsOf(state) >= 0 && o.kind == Event &&
-				o.parent.kind == Queue && !yield(r.handle(made.serial)) {
-				return
-			}
+// survivorsLocked yields the objects of the Caller's batch that are alive.
+func (c *Caller) survivorsLocked(yield func(*Object) bool) {
+	for _, made := range c.batch {
+		if o := made.object.object(); o == nil || o.notDead(made.serial) && !yield(o) {
+			return
 		}
 	}
 }
+
+// notDead is isAlive, but also for an object whose fate is being decided.
+func (o *Object) notDead(serial uint64) bool {
+	state := o.state.Load()
+	return serialOf(state) == serial && holdsOf(state) >= 0
+}
+
+func (o *Object) isCommand() bool { return o.kind == Event && o.parent.kind == Queue }
 
 func (r *Registry) ageLocked(c *Caller, h Handle) {
 	r.aging = append(r.aging, h)
@@ -77,7 +78,11 @@ func (r *Registry) Unpacked() []Handle {
 	})
 	events := slices.Clone(r.aging)
 	for c := r.callers.Load(); c != nil; c = c.older {
-		events = slices.AppendSeq(events, r.batchEventsLocked(c))
+		for o := range c.survivorsLocked {
+			if o.isCommand() {
+				events = append(events, r.Handle(o))
+			}
+		}
 	}
 	return events
 }
@@ -104,12 +109,8 @@ func (c *Caller) HoldUnpacked(h Handle) *Object {
 
 // Alive reports whether a handle's object is in the directory and not dead.
 func (r *Registry) Alive(h Handle) bool {
-	o := r.Marked(h)
-	if o == nil {
-		return false
-	}
-	state := o.state.Load()
-	return serialOf(state) == r.serial(h) && holdsOf(state) >= 0
+	o := r.peek(r.serial(h))
+	return o != nil && o.notDead(r.serial(h))
 }
 
 // Exists is Alive for reclaimed events too.

@@ -79,9 +79,15 @@ func (m *model) create(t *rapid.T, c *registry.Caller) {
 			spec.Others = append(spec.Others, o)
 		}
 	}
-	var err error
-	if made.handle, err = c.Create(&spec); err != nil {
-		t.Fatal(err)
+	var quick bool
+	if (kind == registry.Buffer || kind == registry.Event) && rapid.Bool().Draw(t, "quickly") {
+		made.handle, quick = c.CreateQuickly(&spec)
+	}
+	if !quick {
+		var err error
+		if made.handle, err = c.Create(&spec); err != nil {
+			t.Fatal(err)
+		}
 	}
 	if slices.ContainsFunc(m.objects, func(o *modelled) bool { return o.handle == made.handle }) {
 		t.Fatalf("handle %#x was given out twice", made.handle)
@@ -111,6 +117,36 @@ func (m *model) onAny(act func(*rapid.T, *registry.Caller, *modelled, *registry.
 			act(t, c, want, o)
 			c.Drop(o)
 		}
+	}
+}
+
+// countQuickly may decline, and must then have changed nothing, which check sees.
+func (m *model) countQuickly(t *rapid.T, c *registry.Caller) {
+	if len(m.objects) == 0 {
+		return
+	}
+	want, change := rapid.SampledFrom(m.objects).Draw(t, "object"), rapid.SampledFrom([]int{-1, +1}).Draw(t, "change")
+	done := c.CountQuickly(want.handle, want.kind.Set(), int32(change))
+	if done != (want.count > 0 && want.count+change > 0) {
+		t.Fatalf("counting %+v by %d reported %v", want, change, done)
+	}
+	if done {
+		want.count += change
+	}
+}
+
+func (m *model) endQuickly(t *rapid.T) {
+	if len(m.objects) == 0 {
+		return
+	}
+	c, want := rapid.SampledFrom(m.callers).Draw(t, "caller"), rapid.SampledFrom(m.objects).Draw(t, "object")
+	var remains registry.Remains
+	if !c.EndQuickly(want.handle, registry.Memory|registry.Events, &remains) {
+		return
+	}
+	want.count--
+	if died := m.collect(); len(died) != 1 || died[remains.Vendor] != want {
+		t.Fatalf("ending %+v gave %+v, but %d should have died", want, remains, len(died))
 	}
 }
 
@@ -162,10 +198,12 @@ func TestRandomSequencesAgreeWithTheModel(t *testing.T) {
 			want.count = max(0, want.count-1)
 		})
 		t.Repeat(map[string]func(*rapid.T){
-			"":             m.check,
-			"create":       m.step(m.create),
-			"create again": m.step(m.create),
-			"release":      m.step(release),
+			"":              m.check,
+			"create":        m.step(m.create),
+			"create again":  m.step(m.create),
+			"release":       m.step(release),
+			"count quickly": m.step(m.countQuickly),
+			"end quickly":   m.endQuickly,
 			"retain": m.step(m.onAny(func(_ *rapid.T, c *registry.Caller, want *modelled, o *registry.Object) {
 				c.Retain(o)
 				want.count++

@@ -91,10 +91,7 @@ func (n *Notes) LastEvent() Handle {
 
 // EndsTransfer reports whether an object is the event after which its queue no longer uses the program's memory.
 func (r *Registry) EndsTransfer(o *Object) bool {
-	if o.kind != Event || o.parent.kind != Queue {
-		return false
-	}
-	return o.parent.Notes().hostAccess.Load() && o.parent.Notes().LastEvent() == r.Handle(o)
+	return o.isCommand() && o.parent.Notes().hostAccess.Load() && o.parent.Notes().LastEvent() == r.Handle(o)
 }
 
 // NoteEnded is for an event that is known to have ended. If it was the last on its queue, the queue is idle.

@@ -64,6 +64,8 @@ type details struct {
 	// freed marks an allocation that the program freed while something still used it.
 	freed   atomic.Bool
 	revival *revival
+	// members has the serial numbers of a context's objects, and of some dead ones. The registry's lock guards it.
+	members []uint32
 
 	mu      sync.Mutex           // guards the rest
 	label   string               `edge:"label"`

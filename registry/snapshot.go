@@ -45,10 +45,7 @@ func (r *Registry) Visit(restart func(), visit func(node *Node, parent *Descript
 		if Permanent.Has(o.kind) {
 			return
 		}
-		if node = r.Node(o); o.kind == Records {
-			node.Records = records[node.Handle]
-		}
-		if o.parent == nil {
+		if r.copyTo(&node, o, records); o.parent == nil {
 			visit(&node, nil)
 			return
 		}
@@ -90,10 +87,12 @@ func (r *Registry) Census() map[Kind]int {
 	return census
 }
 
+// stretch is how many objects are read before other threads are let in.
+const stretch = 4096
+
 // eachLive visits each live object under the lock, which keeps it from being reused. It lets other threads in between
 // stretches, and starts again if the directory has grown.
 func (r *Registry) eachLive(restart func(), visit func(*Object)) {
-	const stretch = 4096
 	stretchOf := func(d *directory, from uint64) (current bool) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -118,13 +117,24 @@ func (r *Registry) eachLive(restart func(), visit func(*Object)) {
 }
 
 // Node copies an object.
-func (r *Registry) Node(o *Object) Node {
-	node := Node{Description: r.Describe(o), Vendor: o.vendor, Size: o.size, Count: o.Count(), Traits: o.traits, Epoch: o.epoch}
+func (r *Registry) Node(o *Object) (node Node) {
+	r.copyTo(&node, o, nil)
+	return node
+}
+
+func (r *Registry) copyTo(node *Node, o *Object, records map[Handle]int) {
+	*node = Node{Description: r.Describe(o), Vendor: o.vendor, Size: o.size, Count: o.Count(), Traits: o.traits, Epoch: o.epoch}
 	if o.parent != nil {
 		node.Parent = r.Handle(o.parent)
 	}
 	if context := o.Context(); context != nil {
 		node.Context = r.Handle(context)
+	}
+	if o.kind == Records {
+		node.Records = records[node.Handle]
+	}
+	if o.details.Load() == nil {
+		return
 	}
 	for _, other := range o.Others() {
 		node.Others = append(node.Others, r.Handle(other))
@@ -132,7 +142,16 @@ func (r *Registry) Node(o *Object) Node {
 	if node.History = o.history(); o.kind == Queue {
 		node.Work, node.LastEvent = o.Notes().Work(), o.Notes().LastEvent()
 	}
-	return node
+}
+
+// Roots lists the contexts and sub-devices.
+func (r *Registry) Roots() (roots []Handle) {
+	r.eachLive(func() { roots = nil }, func(o *Object) {
+		if o.kind == Context || o.kind == SubDevice {
+			roots = append(roots, r.Handle(o))
+		}
+	})
+	return roots
 }
 
 // Search goes through every object for the one that the driver knows by this name. It gives zero if there is none.

@@ -20,6 +20,8 @@ const (
 	Unmap
 	Free
 	Release
+
+	lastPhase = Unmap
 )
 
 var actionNames = [...]string{"fail if unset", "drain", "read out profiling buffer of", "unmap", "free", "release"}
@@ -71,34 +73,38 @@ func NewPlan(nodes []registry.Node, occasion Occasion) Plan {
 			plan.Groups = append(plan.Groups, Group{Context: node.Description})
 		}
 	}
-	sizes := make([]int, len(plan.Groups))
+	// With a million objects the steps are large, so each phase's place among them is worked out first.
+	next := make([][lastPhase + 1]int, len(plan.Groups))
 	for i := range nodes {
 		if group, known := groups[nodes[i].Context]; known {
-			sizes[group]++
+			if action, needed := firstAction(&nodes[i]); needed {
+				next[group][action]++
+			}
+			next[group][lastPhase]++
 			plan.Groups[group].weigh(&nodes[i], occasion)
 		}
 	}
-	// With a million objects these are large, so each is made at its full size.
-	phases := make([][Unmap + 1][]Step, len(plan.Groups))
-	for group, size := range sizes {
-		phases[group][Unmap] = make([]Step, 0, size)
+	for group := range next {
+		total := 0
+		for phase, size := range next[group] {
+			next[group][phase], total = total, total+size
+		}
+		plan.Groups[group].Steps = make([]Step, total)
+	}
+	place := func(group int, phase Action, step Step) {
+		plan.Groups[group].Steps[next[group][phase]] = step
+		next[group][phase]++
 	}
 	for _, node := range childrenFirst(nodes) {
 		last := Step{lastAction(node, occasion), &node.Description}
-		group, known := groups[node.Context]
 		if node.Context == 0 {
 			plan.Devices = append(plan.Devices, last)
+		} else if group, known := groups[node.Context]; known {
+			if action, needed := firstAction(node); needed {
+				place(group, action, Step{action, last.Object})
+			}
+			place(group, lastPhase, last)
 		}
-		if !known {
-			continue
-		}
-		if action, needed := firstAction(node); needed {
-			phases[group][action] = append(phases[group][action], Step{action, last.Object})
-		}
-		phases[group][Unmap] = append(phases[group][Unmap], last)
-	}
-	for i := range plan.Groups {
-		plan.Groups[i].Steps = slices.Concat(phases[i][:]...)
 	}
 	return plan
 }

@@ -37,8 +37,8 @@ type Teardown struct {
 	Deadline time.Duration
 	// Stuck has the contexts that an earlier teardown is still waiting in. It may be nil.
 	Stuck *sync.Map
-	// Includes chooses among the objects, and must choose the children of whatever it chooses. Nil chooses all.
-	Includes func(context, object registry.Handle) bool
+	// Roots has the contexts and sub-devices to tear down. Nil stands for all.
+	Roots []registry.Handle
 	// Settle lets the program's callbacks for a drained context return. It may be nil.
 	Settle func(ctx context.Context, c *registry.Caller, context *registry.Object)
 }
@@ -69,13 +69,16 @@ func (t *Teardown) Plan() Plan { return NewPlan(t.Nodes(), t.Occasion) }
 
 // Nodes gives what there is to tear down.
 func (t *Teardown) Nodes() []registry.Node {
-	nodes := t.Registry.Snapshot()
-	nodes = slices.DeleteFunc(nodes, func(node registry.Node) bool {
-		return node.Traits&registry.Inherited != 0 || t.Includes != nil && !t.Includes(node.Context, node.Handle)
-	})
-	for i, node := range nodes {
-		if node.Kind == registry.Context && t.Driver.MayUseHostMemory(node.Vendor) {
-			nodes[i].Work = registry.Commands | registry.HostAccess
+	var nodes []registry.Node
+	if t.Roots == nil {
+		nodes = t.Registry.Snapshot()
+	} else {
+		nodes = t.Registry.SnapshotOf(t.Roots...)
+	}
+	nodes = slices.DeleteFunc(nodes, func(node registry.Node) bool { return node.Traits&registry.Inherited != 0 })
+	for i := range nodes {
+		if node := &nodes[i]; node.Kind == registry.Context && t.Driver.MayUseHostMemory(node.Vendor) {
+			node.Work = registry.Commands | registry.HostAccess
 		}
 	}
 	return nodes

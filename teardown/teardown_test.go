@@ -304,7 +304,7 @@ func (w *world) replay(t *rapid.T) {
 func (w *world) detach(t *rapid.T, only *object) {
 	run := w.teardown(teardown.Detach)
 	if only != nil {
-		run.Includes = func(context, _ registry.Handle) bool { return context == only.handle }
+		run.Roots = []registry.Handle{only.handle}
 	}
 	if first, second := run.Plan(), run.Plan(); fmt.Sprint(first) != fmt.Sprint(second) {
 		t.Fatalf("two plans differ:\n%v\n%v", first, second)

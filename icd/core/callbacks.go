@@ -239,7 +239,7 @@ func (cb *callback) end(c *registry.Caller) {
 	cb.mu.Unlock()
 	for _, o := range held {
 		if !c.DropUnlessLast(o) {
-			proxy.InBackground(func(c *registry.Caller) { c.Drop(o) })
+			proxy.DropElsewhere(o)
 		}
 	}
 	callbacks.waiting.Delete(cb.id)

@@ -99,7 +99,7 @@ func (f *frame) detach() uintptr {
 		if only = registry.Handle(f.Args[0]); only == 0 {
 			return failure(f.Call, opencl.InvalidContext)
 		}
-		t.Includes = func(context, _ registry.Handle) bool { return context == only }
+		t.Roots = []registry.Handle{only}
 	}
 	f.letGo()
 	gate.turn.Lock()

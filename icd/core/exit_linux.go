@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"runtime/debug"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -53,6 +54,7 @@ func exitHeard() {
 // exit comes after the program's last destructor. It tears down, reports, and lets the runtime end if that is safe.
 // It gives the status to exit with.
 func exit(c *registry.Caller, status int) int {
+	debug.SetGCPercent(400) // little that is allocated from here on becomes garbage
 	t := proxy.Teardown(teardown.Departure)
 	if !edge.HoldsExit {
 		return proxy.End(proxy.Survey(t), status)

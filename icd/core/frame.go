@@ -30,6 +30,8 @@ type frame struct {
 	afterCall []func()
 	// lent is memory that the driver was given.
 	lent      [][]uintptr
+	spare     [16]uintptr // is lent first
+	spareUsed int
 	reclaimed []reclaimedPlace
 	standIns  []registry.Remains
 	// remedy is what to try next if the driver runs out.
@@ -84,6 +86,12 @@ func (f *frame) hold(h uintptr, kinds registry.Kinds) (*registry.Object, error) 
 
 // lend gives words that stay in place until the call ends. Their address is never NULL.
 func (f *frame) lend(words int) []uintptr {
+	if end := f.spareUsed + words; end < len(f.spare) {
+		memory := f.spare[f.spareUsed:end]
+		clear(memory)
+		f.spareUsed = end
+		return memory
+	}
 	memory := make([]uintptr, words, words+1)
 	f.lent = append(f.lent, memory)
 	return memory
@@ -124,9 +132,8 @@ func (f *frame) letGo() {
 		f.caller.Drop(o)
 	}
 	f.first, f.held, f.reclaimed = nil, f.held[:0], f.reclaimed[:0]
-	if f.lent != nil || f.afterCall != nil {
-		f.lent, f.afterCall = nil, nil
-	}
+	clear(f.afterCall)
+	f.lent, f.spareUsed, f.afterCall = nil, 0, f.afterCall[:0]
 }
 
 // conclude ends the call with a result, after giving back to the driver whatever has died.

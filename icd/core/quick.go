@@ -12,7 +12,7 @@ import (
 
 // Entering Go through cgo costs more than all else that a creation or release needs. So the edge first calls the
 // functions in this file as it would C ones, with no goroutine. They and all that they call must keep to the rules of
-// the registry's quick calls, which a test checks in the built core. They give zero to have the call go the usual way.
+// the registry's quick calls, which icd/quickcheck verifies in the built core. They give zero to have the call go the usual way.
 
 func offerQuickCalls() {
 	edge.QuickAdopt, edge.QuickCount = 0, 0

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"maps"
 	"slices"
 	"sync"
 
@@ -53,12 +52,7 @@ func loaderClosing(base uintptr) {
 	if len(loaders.present) > 0 || before == 0 || !tearsDown() {
 		return
 	}
-	existed := map[registry.Handle]bool{}
-	for _, node := range proxy.Registry.Snapshot() {
-		if node.Kind == registry.Context || node.Kind == registry.SubDevice {
-			existed[node.Handle] = true
-		}
-	}
+	existed := proxy.Registry.Roots()
 	quiet := &silence{upTo: newCallbackID(), decided: make(chan struct{}), earlier: callbacks.silence.Load()}
 	callbacks.silence.Store(quiet)
 	unloaded := unloadCount()
@@ -87,25 +81,26 @@ func unloadedSince(count uint64) bool {
 
 // orphans has the contexts and sub-devices that unloaded modules have left. A host can reload a plugin faster than it
 // is torn down, so one teardown takes all that have gathered.
-var orphans sync.Map
+var orphans struct {
+	mu    sync.Mutex // guards roots
+	roots []registry.Handle
+}
 
-func tearDownOrphans(left map[registry.Handle]bool) {
-	for h := range left {
-		orphans.Store(h, true)
-	}
+func tearDownOrphans(left []registry.Handle) {
+	orphans.mu.Lock()
+	orphans.roots = append(orphans.roots, left...)
+	orphans.mu.Unlock()
+
 	gate.turn.Lock()
 	defer gate.turn.Unlock()
-	chosen := map[registry.Handle]bool{}
-	for h := range orphans.Range {
-		chosen[h.(registry.Handle)] = true
-		orphans.Delete(h)
-	}
-	if len(chosen) == 0 {
+	t := proxy.Teardown(teardown.Departure)
+	orphans.mu.Lock()
+	t.Roots, orphans.roots = orphans.roots, nil
+	orphans.mu.Unlock()
+	if len(t.Roots) == 0 {
 		return
 	}
-	t := proxy.Teardown(teardown.Departure)
-	t.Includes = func(context, object registry.Handle) bool { return chosen[context] || chosen[object] }
 	nodes := proxy.Survey(t)
-	bequest.Update(slices.Collect(maps.Keys(chosen))...)
+	bequest.Update(t.Roots...)
 	tearDown(t, nodes)
 }
