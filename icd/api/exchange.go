@@ -25,6 +25,10 @@ const HiddenConstructors = 0x60000cc1
 // QuicklyDone is the result of QuickCount that needs no call to the driver.
 const QuicklyDone = 1
 
+// NoFunction is the Function of a callback, and of whatever else is no call of the program's. It is also the number of
+// clGetPlatformIDs, which is safe to take for one.
+const NoFunction = 0
+
 // Gate says how the edge treats calls.
 type Gate = uint32
 

@@ -78,7 +78,7 @@ func (t *thread) doChores(c *api.Call) {
 		f.trace((*frame).noteBirthplace)
 		return
 	}
-	switch inCallback := t.caller.Depth() > 1 || c.Function == 0; {
+	switch inCallback := t.caller.Depth() > 1 || c.Function == api.NoFunction; {
 	case proxy.Settings.Observe || edge.Gate.Load() != api.GateOpen:
 	case inCallback && t.caller.Overdue():
 		t.caller.TakeNoOld()

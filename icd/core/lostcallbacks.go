@@ -45,6 +45,7 @@ func settleCallbacks(ctx context.Context, c *registry.Caller, in *registry.Objec
 		cb.stopHolding(c)
 	}
 	teardown.Await(ctx, none)
+	proxy.DropPending(c)
 }
 
 var watchingCallbacks atomic.Bool

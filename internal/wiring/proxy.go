@@ -36,10 +36,7 @@ type Proxy struct {
 	stuck       sync.Map
 	background  atomic.Int64
 	tails       tails
-	drops       struct {
-		mu      sync.Mutex // guards the rest
-		pending []*registry.Object
-	}
+	drops       drops
 }
 
 // The delay after which objects that waited for a call are looked at again, in case its thread missed the request.
@@ -77,24 +74,6 @@ func (p *Proxy) Platform(o *registry.Object) *loader.Platform { return p.Platfor
 
 // InBackground does work on another goroutine, and releases what dies of it.
 func (p *Proxy) InBackground(work func(*registry.Caller)) { p.spawn(func() { p.with(work) }) }
-
-// DropElsewhere ends a hold on another goroutine, which takes all that have gathered.
-func (p *Proxy) DropElsewhere(o *registry.Object) {
-	p.drops.mu.Lock()
-	defer p.drops.mu.Unlock()
-	if p.drops.pending = append(p.drops.pending, o); len(p.drops.pending) > 1 {
-		return
-	}
-	p.InBackground(func(c *registry.Caller) {
-		p.drops.mu.Lock()
-		taken := p.drops.pending
-		p.drops.pending = nil
-		p.drops.mu.Unlock()
-		for _, o := range taken {
-			c.Drop(o)
-		}
-	})
-}
 
 // After is InBackground once a channel has been closed.
 func (p *Proxy) After(done <-chan struct{}, work func(*registry.Caller)) {
