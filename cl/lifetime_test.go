@@ -7,16 +7,17 @@ import (
 	"testing"
 
 	"oclproxy.example/oclproxy/cl"
+	"oclproxy.example/oclproxy/internal/must"
 )
 
 func TestUseAfterClose(t *testing.T) {
 	gpu, q := open(t)
 	add, b := addKernel(gpu), ints(gpu, 0)
-	check(b.Close())
-	check(b.Close())
+	must.Do(b.Close())
+	must.Do(b.Close())
 	expectError(t, add.Launch(q, cl.Items(1), b.Arg(), cl.Value[int32](1)), cl.ErrClosed)
 	expectError(t, errorOf(b.Map(background, q, cl.MapRead, 0, 1)), cl.ErrClosed)
-	check(gpu.Close())
+	must.Do(gpu.Close())
 	for _, err := range []error{
 		q.Flush(), q.Finish(background), errorOf(add.WorkGroupSize(firstDevice())), errorOf(gpu.Build(addSource)),
 		errorOf(gpu.Scope().NewUserEvent()), gpu.Own(b), q.Borrow(nil),
@@ -53,7 +54,7 @@ func TestCloseRacesWithCloseAndUse(t *testing.T) {
 	for range 20 {
 		gpu, _ := open(t)
 		scope := gpu.Scope()
-		q, b := must(scope.NewQueue(nil)), ints(scope, 1)
+		q, b := must.Get(scope.NewQueue(nil)), ints(scope, 1)
 		var all sync.WaitGroup
 		for range 2 {
 			all.Go(func() {
@@ -77,12 +78,12 @@ func TestCloseRacesWithCloseAndUse(t *testing.T) {
 
 func TestClosingAContextEndsItsWaits(t *testing.T) {
 	gpu, _ := open(t)
-	e := must(gpu.NewUserEvent())
+	e := must.Get(gpu.NewUserEvent())
 	waited := make(chan error)
 	go func() { waited <- e.Wait(t.Context()) }()
 	done := e.Done()
 	runtime.Gosched()
-	check(gpu.Close())
+	must.Do(gpu.Close())
 	<-done
 	expect(t, <-waited != nil, true)
 }
@@ -93,7 +94,7 @@ func TestBorrowKeepsTheObjectAlive(t *testing.T) {
 	before := cl.ReadStats().Live["buffer"]
 	expectError(t, b.Borrow(func(handle uintptr) error {
 		expect(t, handle != 0, true)
-		check(b.Close())
+		must.Do(b.Close())
 		expect(t, cl.ReadStats().Live["buffer"], before)
 		return own
 	}), own)

@@ -113,13 +113,13 @@ func (r *Registry) Alive(h Handle) bool {
 	return o != nil && o.notDead(r.serial(h))
 }
 
-// Exists is Alive for reclaimed events too.
-func (r *Registry) Exists(h Handle) bool {
-	if r.Alive(h) {
-		return true
-	}
+// Owned reports whether the program has yet to release an object, which may be a reclaimed event.
+func (r *Registry) Owned(h Handle) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.Alive(h) {
+		return r.Marked(h).Count() > 0
+	}
 	_, found := r.pages.find(uint32(r.serial(h)))
 	return found
 }

@@ -79,7 +79,7 @@ func (l *leaker) release(handles ...registry.Handle) {
 func (l *leaker) expectGone(handles ...registry.Handle) {
 	l.Helper()
 	for _, h := range handles {
-		if _, err := l.caller.Hold(h, registry.AnyKind); err == nil || l.registry.Exists(h) {
+		if _, err := l.caller.Hold(h, registry.AnyKind); err == nil || l.registry.Owned(h) {
 			l.Fatalf("%#x is still there", h)
 		}
 	}

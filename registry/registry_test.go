@@ -10,6 +10,7 @@ import (
 	"testing"
 	"unsafe"
 
+	"oclproxy.example/oclproxy/internal/must"
 	"oclproxy.example/oclproxy/internal/opencl"
 	"oclproxy.example/oclproxy/registry"
 )
@@ -310,5 +311,19 @@ func TestCreateAndReleaseAllocateNothing(t *testing.T) {
 		}
 	}); n != 0 {
 		t.Errorf("%v allocations for 1,000 objects", n)
+	}
+}
+
+// A released event that waits for its callback must not count towards a leak.
+func TestAHeldObjectIsNotOwned(t *testing.T) {
+	r := registry.New(registry.Options{})
+	c := r.Join()
+	h := must.Get(c.Create(&registry.Spec{Kind: registry.Context}))
+	o := must.Get(c.Hold(h, registry.AnyKind))
+	if !r.Owned(h) {
+		t.Error("a new object is not owned")
+	}
+	if must.Do(c.Release(o)); r.Owned(h) || !r.Alive(h) {
+		t.Errorf("after its release, a held object is owned: %t, alive: %t", r.Owned(h), r.Alive(h))
 	}
 }

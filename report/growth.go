@@ -25,8 +25,8 @@ func NextSample() int { return 1 + rand.IntN(2*samplePeriod-1) }
 // Growth names the sites whose objects pile up, from a sample of the objects that they make.
 type Growth struct {
 	Log *Log
-	// Exists reports whether the program can still use a handle.
-	Exists func(registry.Handle) bool
+	// Owned reports whether the program has yet to release a handle.
+	Owned func(registry.Handle) bool
 	// Reclaiming is whether leaked events are being taken care of.
 	Reclaiming bool
 
@@ -77,7 +77,7 @@ func (g *Growth) note(made registry.Description, site uintptr) (leaked int) {
 	if p.samples = append(p.samples, made.Handle); len(p.samples) < p.checkAt {
 		return 0
 	}
-	p.samples = slices.DeleteFunc(p.samples, func(h registry.Handle) bool { return !g.Exists(h) })
+	p.samples = slices.DeleteFunc(p.samples, func(h registry.Handle) bool { return !g.Owned(h) })
 	alive := len(p.samples)
 	p.checkAt = max(threshold+1, alive+alive/8)
 	switch {

@@ -28,7 +28,7 @@ type maker struct {
 func newMaker(reclaiming bool) *maker {
 	m := new(maker)
 	m.growth.Log = report.NewLog(func(line string) { m.lines = append(m.lines, line) })
-	m.growth.Exists, m.growth.Reclaiming = func(h registry.Handle) bool { return h > m.released }, reclaiming
+	m.growth.Owned, m.growth.Reclaiming = func(h registry.Handle) bool { return h > m.released }, reclaiming
 	return m
 }
 

@@ -126,7 +126,7 @@ func TestOldComesBackToAnUnfinishedEvent(t *testing.T) {
 			t.Fatal("want old, finished events reclaimed, and no others")
 		}
 		time.Sleep(time.Second)
-		if leak(); d.registry.Alive(slow) || !d.registry.Exists(slow) {
+		if leak(); d.registry.Alive(slow) || !d.registry.Owned(slow) {
 			t.Error("the slow event did not become a record")
 		}
 	})

@@ -60,7 +60,7 @@ func New(s settings.Settings, log *report.Log, options registry.Options, open fu
 	p.Registry = open(options)
 	p.Recorder = report.NewRecorder(log, s, p.Registry)
 	p.Reclaimer = &teardown.Reclaimer{Registry: p.Registry, Driver: p}
-	p.Growth = &report.Growth{Log: log, Exists: p.Registry.Exists, Reclaiming: !s.Observe}
+	p.Growth = &report.Growth{Log: log, Owned: p.Registry.Owned, Reclaiming: !s.Observe}
 	if p.InspectSocket = -1; s.Inspect && !s.Disable {
 		p.Recorder.KeepAges()
 		// A sandbox may forbid it, and `oclproxy run` turns it on unasked, so failing is no news.

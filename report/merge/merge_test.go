@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"oclproxy.example/oclproxy/internal/must"
 	"oclproxy.example/oclproxy/report"
 	"oclproxy.example/oclproxy/report/merge"
 )
@@ -69,7 +70,7 @@ func TestSitesProcessesAndTotalsAddUp(t *testing.T) {
 }
 
 func TestAProcessIsNotCountedTwice(t *testing.T) {
-	merged := store(t, string(must(must(merge.Files(version1)).JSON())))
+	merged := store(t, string(must.Get(must.Get(merge.Files(version1)).JSON())))
 	if _, err := merge.Files(version1, merged); err == nil || !strings.Contains(err.Error(), version1+" and "+merged) {
 		t.Errorf("got %v; want both files named", err)
 	}

@@ -10,19 +10,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
+	"oclproxy.example/oclproxy/internal/must"
 	"oclproxy.example/oclproxy/report"
 	"oclproxy.example/oclproxy/report/merge"
 )
 
 // version1 was written by the first release. It must never be written anew.
 const version1 = "testdata/version1.json"
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func store(t *testing.T, text string) string {
 	t.Helper()
@@ -34,19 +28,19 @@ func store(t *testing.T, text string) string {
 }
 
 func TestAVersion1ReportOpensWhole(t *testing.T) {
-	values := func(text []byte) (v any) { return *must(&v, json.Unmarshal(text, &v)) }
-	stored, opened := values(must(os.ReadFile(version1))), values(must(must(merge.Files(version1)).JSON()))
+	values := func(text []byte) (v any) { return *must.Get(&v, json.Unmarshal(text, &v)) }
+	stored, opened := values(must.Get(os.ReadFile(version1))), values(must.Get(must.Get(merge.Files(version1)).JSON()))
 	if diff := cmp.Diff(stored, opened); diff != "" {
 		t.Errorf("-stored +opened:\n%s", diff)
 	}
 }
 
 func TestAReportReadsAsOtherToolsSaveIt(t *testing.T) {
-	text, want := string(must(os.ReadFile(version1))), must(merge.Read(version1))
+	text, want := string(must.Get(os.ReadFile(version1))), must.Get(merge.Read(version1))
 	for name, variant := range map[string]string{
 		"byte order mark": "\ufeff" + text,
 		"CRLF":            strings.ReplaceAll(text, "\n", "\r\n"),
-		"UTF-16":          must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)),
+		"UTF-16":          must.Get(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)),
 		"unknown fields":  strings.ReplaceAll(text, `"kind":`, `"colour": {"red": [1]}, "kind":`),
 	} {
 		if got, err := merge.Read(store(t, variant)); err != nil || !cmp.Equal(got, want) {
@@ -63,7 +57,7 @@ func expectRefusal(t *testing.T, path, want string) {
 }
 
 func TestABadFileIsNamedWithWhatIsWrong(t *testing.T) {
-	text := string(must(os.ReadFile(version1)))
+	text := string(must.Get(os.ReadFile(version1)))
 	const header = `{"format": "` + report.Format + `",` + "\n"
 	for _, test := range [][2]string{
 		{"", "is empty"},

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"oclproxy.example/oclproxy/internal/must"
 	"oclproxy.example/oclproxy/tests/internal/rig"
 )
 
@@ -32,10 +33,12 @@ func TestBuildsForOtherSystems(t *testing.T) {
 func TestImportFromAGitURL(t *testing.T) {
 	const module, remote = "oclproxy.example/oclproxy", "git.example/oclproxy.git"
 	repository, user, home := t.TempDir(), t.TempDir(), t.TempDir()
-	write := func(folder, name, text string) { check(os.WriteFile(filepath.Join(folder, name), []byte(text), 0o644)) }
+	write := func(folder, name, text string) {
+		must.Do(os.WriteFile(filepath.Join(folder, name), []byte(text), 0o644))
+	}
 	write(home, "config", "[user]\nname = test\nemail = test@git.example\n[url \"file://"+repository+"\"]\n"+
 		"insteadOf = https://git.example/oclproxy\ninsteadOf = https://"+remote+"\n")
-	cache := strings.TrimSpace(string(must(exec.Command("go", "env", "GOMODCACHE").Output())))
+	cache := strings.TrimSpace(string(must.Get(exec.Command("go", "env", "GOMODCACHE").Output())))
 	// The real module cache serves the dependencies, and is not written to.
 	env := append(noCgo, "GIT_CONFIG_GLOBAL="+filepath.Join(home, "config"), "GIT_ALLOW_PROTOCOL=https:file", "GOPRIVATE=git.example",
 		"GONOPROXY=git.example", "GOPROXY=file://"+cache+"/cache/download", "GOSUMDB=off", "GOMODCACHE="+filepath.Join(home, "modules"),

@@ -5,10 +5,11 @@ import (
 	"regexp"
 	"testing"
 
+	"oclproxy.example/oclproxy/internal/must"
 	"oclproxy.example/oclproxy/tests/internal/rig"
 )
 
-var self = must(os.Executable())
+var self = must.Get(os.Executable())
 
 func TestEndingsReleaseInOrder(t *testing.T) {
 	for _, ending := range []string{"return", "sigterm", "context", "scope"} {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"oclproxy.example/oclproxy/cl"
+	"oclproxy.example/oclproxy/internal/must"
 	"oclproxy.example/oclproxy/tests/internal/rig"
 )
 
@@ -22,40 +23,29 @@ func TestMain(m *testing.M) {
 	rig.Main(m)
 }
 
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
 func leakAndEnd(ctx context.Context, ending string) error {
 	devices, err := cl.Devices(cl.AnyDevice)
 	if err != nil {
 		fmt.Println(errors.Is(err, cl.ErrNoDriver))
 		return err
 	}
-	gpu := must(cl.NewContext(devices[0]))
+	gpu := must.Get(cl.NewContext(devices[0]))
 	scope := gpu.Scope()
 	defer runtime.KeepAlive(scope)
-	queue, buffer := must(scope.NewQueue(nil)), must(cl.NewBuffer[int32](scope, 0, 1024))
-	kernel := must(must(scope.Build(`kernel void k(global int *v) {}`)).Kernel("k"))
+	queue, buffer := must.Get(scope.NewQueue(nil)), must.Get(cl.NewBuffer[int32](scope, 0, 1024))
+	kernel := must.Get(must.Get(scope.Build(`kernel void k(global int *v) {}`)).Kernel("k"))
 	var launched *cl.Event
-	check(kernel.Launch(queue.Record(&launched), cl.Items(1), must(buffer.Slice(0, 1)).Arg()))
+	must.Do(kernel.Launch(queue.Record(&launched), cl.Items(1), must.Get(buffer.Slice(0, 1)).Arg()))
 	switch ending {
 	case "scope":
-		check(queue.Finish(context.Background()))
-		check(scope.Close())
-		must(cl.NewBuffer[int32](gpu, 0, 1))
+		must.Do(queue.Finish(context.Background()))
+		must.Do(scope.Close())
+		must.Get(cl.NewBuffer[int32](gpu, 0, 1))
 	case "context":
-		check(gpu.Close())
+		must.Do(gpu.Close())
 		os.Exit(0)
 	case "sigterm":
-		check(syscall.Kill(os.Getpid(), syscall.SIGTERM))
+		must.Do(syscall.Kill(os.Getpid(), syscall.SIGTERM))
 		<-ctx.Done()
 	case "panic":
 		panic("on purpose")

@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"oclproxy.example/oclproxy/internal/must"
 	"oclproxy.example/oclproxy/tests/internal/rig"
 )
 
@@ -34,13 +35,13 @@ func withService(t *testing.T, program string, use func(service), env ...string)
 	cmd := exec.CommandContext(t.Context(), program, "-listen=127.0.0.1:0")
 	var log strings.Builder
 	cmd.Env, cmd.Stderr = append(append(os.Environ(), rig.Patient), env...), &log
-	stdout := must(cmd.StdoutPipe())
-	check(cmd.Start())
+	stdout := must.Get(cmd.StdoutPipe())
+	must.Do(cmd.Start())
 	s := service{Client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}}}
 	if _, err := fmt.Fscan(stdout, &s.url); err == nil {
 		use(s)
 		s.CloseIdleConnections()
-		check(cmd.Process.Signal(syscall.SIGTERM))
+		must.Do(cmd.Process.Signal(syscall.SIGTERM))
 	}
 	if err := cmd.Wait(); err != nil || strings.Contains(log.String(), "teardown") {
 		t.Fatalf("%v\n%s", err, &log)
@@ -48,7 +49,7 @@ func withService(t *testing.T, program string, use func(service), env ...string)
 }
 
 func (s service) get(ctx context.Context, path string) (string, error) {
-	response, err := s.Do(must(http.NewRequestWithContext(ctx, http.MethodGet, s.url+path, nil)))
+	response, err := s.Do(must.Get(http.NewRequestWithContext(ctx, http.MethodGet, s.url+path, nil)))
 	if err != nil {
 		return "", err
 	}
@@ -86,11 +87,11 @@ func (s service) load(t *testing.T, count int) {
 func (s service) settle(t *testing.T) (metric func(name string) float64) {
 	s.CloseIdleConnections()
 	for patience := time.Now().Add(time.Minute); ; {
-		must(s.get(t.Context(), "/debug/pprof/heap?gc=1"))
-		text := must(s.get(t.Context(), "/metrics"))
+		must.Get(s.get(t.Context(), "/debug/pprof/heap?gc=1"))
+		text := must.Get(s.get(t.Context(), "/metrics"))
 		metric = func(name string) (sum float64) {
 			for _, match := range regexp.MustCompile(`(?m)^`+name+`\S* (.*)$`).FindAllStringSubmatch(text, -1) {
-				sum += must(strconv.ParseFloat(match[1], 64))
+				sum += must.Get(strconv.ParseFloat(match[1], 64))
 			}
 			return sum
 		}
@@ -105,7 +106,7 @@ func (s service) settle(t *testing.T) (metric func(name string) float64) {
 
 func TestTheExampleService(t *testing.T) {
 	if count := os.Getenv("OCLPROXY_TEST_REQUESTS"); count != "" {
-		requests = must(strconv.Atoi(count))
+		requests = must.Get(strconv.Atoi(count))
 	}
 	program := filepath.Join(t.TempDir(), "service")
 	tool(t, rig.Path(), noCgo, "go", "build", "-o", program, "./examples/service")
@@ -127,7 +128,7 @@ func TestTheExampleService(t *testing.T) {
 
 	// Only the test driver can show the order.
 	setup, record := rig.Setup{}.Recording(t)
-	withService(t, program, func(s service) { must(s.get(t.Context(), "/squares?n=1&leak")) },
+	withService(t, program, func(s service) { must.Get(s.get(t.Context(), "/squares?n=1&leak")) },
 		append(setup.Env, "OCL_PROXY_VENDORS="+rig.Driver(t, "driver"))...)
 	record().RequireOrderlyRelease(t)
 }
