@@ -18,9 +18,11 @@ type Spec struct {
 	// Parent and Others are what the new object holds. The Caller must hold them or have marked them.
 	Parent *Object
 	Others []*Object
-	// Arguments starts a kernel's notes, and Properties a queue's.
-	Arguments  []atomic.Uintptr
+	// Arguments is how many a kernel has, and Properties are a queue's.
+	Arguments  uint32
 	Properties uint64
+	// CloneOf is the kernel whose notes a new one starts with, if any.
+	CloneOf *Object
 }
 
 // Remains is a dead object's reference in the driver, which somebody must give back.
@@ -57,9 +59,7 @@ func (c *Caller) Create(spec *Spec) (Handle, error) {
 	case spec.Kind == Queue:
 		o.ensureDetails().Properties.Store(spec.Properties)
 	case spec.Kind == Kernel:
-		if d := o.ensureDetails(); len(spec.Arguments) > 0 {
-			d.arguments, d.argumentCount = &spec.Arguments[0], uint32(len(spec.Arguments))
-		}
+		o.ensureDetails().startKernel(spec)
 	case Parts.Has(spec.Kind):
 		o.parent.addPart(spec.Vendor, c.registry.Handle(o))
 	}

@@ -12,6 +12,8 @@ type Notes struct {
 	// arguments has, for each argument of a kernel, the Handle that it was set to, or one of the values below.
 	arguments     *atomic.Uintptr `edge:"arguments"`
 	argumentCount uint32          `edge:"argument_count"`
+	// samplers has a bit for each argument that has been set to one, by its index modulo 64.
+	samplers atomic.Uint64 `edge:"samplers"`
 
 	// last is QueueIdle, QueueBusy, or the event whose end will leave the queue idle.
 	last atomic.Uintptr `edge:"last"`
@@ -50,6 +52,26 @@ func (o *Object) Notes() *Notes { return &o.details.Load().Notes }
 
 // Arguments gives a kernel's noted arguments.
 func (n *Notes) Arguments() []atomic.Uintptr { return unsafe.Slice(n.arguments, n.argumentCount) }
+
+func (n *Notes) startKernel(spec *Spec) {
+	n.arguments, n.argumentCount = unsafe.SliceData(make([]atomic.Uintptr, spec.Arguments)), spec.Arguments
+	if spec.CloneOf == nil {
+		return
+	}
+	original := spec.CloneOf.Notes()
+	n.samplers.Store(original.samplers.Load())
+	for i := range min(n.argumentCount, original.argumentCount) {
+		n.Arguments()[i].Store(original.Arguments()[i].Load())
+	}
+}
+
+// NoteArgument is for an argument that a kernel has been given. The kernel must have one at that index.
+func (r *Registry) NoteArgument(kernel *Object, index int, argument Handle) {
+	if o := r.Marked(argument); o != nil && o.kind == Sampler {
+		kernel.Notes().samplers.Or(1 << (index % 64))
+	}
+	kernel.Notes().Arguments()[index].Store(uintptr(argument))
+}
 
 // Work gives what may be unfinished on a queue.
 func (n *Notes) Work() Work {

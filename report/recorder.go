@@ -76,7 +76,7 @@ type Refusal struct {
 }
 
 // Refused counts a refusal, and tells of the first from each call site. In strict mode each stack is a site.
-func (r *Recorder) Refused(refusal Refusal) {
+func (r *Recorder) Refused(refusal Refusal) (told bool) {
 	site := r.Stacks.Site(refusal.Stack)
 	key := faultSite{refusal.Call, refusal.Status, site.Key()}
 	if r.settings.Strict {
@@ -84,7 +84,7 @@ func (r *Recorder) Refused(refusal Refusal) {
 	}
 	finding := r.count(key, refusal)
 	if finding == nil {
-		return
+		return false
 	}
 	if r.settings.Strict {
 		r.log.Block(finding.String())
@@ -93,6 +93,7 @@ func (r *Recorder) Refused(refusal Refusal) {
 	}
 	// The process may not live to write it later.
 	r.save(r.faultsOnly)
+	return true
 }
 
 // count gives a copy of the finding if it is new and is to be shown.

@@ -121,13 +121,10 @@ func (r *run) fail(err error) {
 	r.outcome.Failures = append(r.outcome.Failures, err)
 }
 
-// Each worker can block a thread in the driver, so thousands of contexts take turns.
-const mostWorkers = 64
-
 // pass runs one plan, and reports whether it did anything and kept to the deadline.
 func (r *run) pass(plan Plan) bool {
 	var workers errgroup.Group
-	workers.SetLimit(mostWorkers)
+	workers.SetLimit(MostWorkers)
 	var avoided []Group
 	for _, group := range plan.Groups {
 		if group.Hazard != "" {

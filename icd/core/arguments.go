@@ -36,7 +36,7 @@ func (f *frame) translateArgument(at int) (refused *refusal) {
 	note, previous := registry.ArgumentUnknown, registry.ArgumentUnknown
 	if index < len(notes) {
 		previous = registry.Handle(notes[index].Load())
-		f.onSuccess(func() { notes[index].Store(uintptr(note)) })
+		f.onSuccess(func() { proxy.Registry.NoteArgument(kernel, index, note) })
 	}
 	if address := f.arg(api.Address); address != 0 {
 		note = proxy.AllocationAround(f.runtime, registry.Vendor(address))

@@ -65,6 +65,13 @@ type silence struct {
 	earlier *silence
 }
 
+func (s *silence) decide(certain bool) {
+	if s.certain = certain; certain {
+		s.earlier = nil
+	}
+	close(s.decided)
+}
+
 func silenced(id uintptr) bool {
 	for s := callbacks.silence.Load(); s != nil && id <= s.upTo; s = s.earlier {
 		if <-s.decided; s.certain {

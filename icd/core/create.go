@@ -1,8 +1,6 @@
 package main
 
 import (
-	"sync/atomic"
-
 	"oclproxy.example/oclproxy/icd/api"
 	"oclproxy.example/oclproxy/internal/foreign"
 	"oclproxy.example/oclproxy/internal/opencl"
@@ -92,11 +90,7 @@ func place(spec *registry.Spec, c *api.Call, fn *api.Function, held []*registry.
 		original := spec.Parent
 		spec.Parent, spec.Others = spec.Others[0], append(spec.Others, original.Others()...)
 	case fn.ID == opencl.CloneKernel:
-		original := spec.Parent
-		spec.Parent, spec.Arguments = original.Parent(), make([]atomic.Uintptr, len(original.Notes().Arguments()))
-		for i, h := range notedArguments(original) {
-			spec.Arguments[i].Store(uintptr(h))
-		}
+		spec.Parent, spec.CloneOf = spec.Parent.Parent(), spec.Parent
 	}
 }
 

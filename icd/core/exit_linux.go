@@ -64,9 +64,9 @@ func exit(c *registry.Caller, status int) int {
 	closeGate(0)
 	exitState.begun.Store(true)
 	proxy.Registry.RequestSweeps()
-	decided := make(chan struct{})
-	close(decided)
-	callbacks.silence.Store(&silence{upTo: ^uintptr(0), decided: decided, certain: true})
+	quiet := &silence{upTo: ^uintptr(0), decided: make(chan struct{})}
+	quiet.decide(true)
+	callbacks.silence.Store(quiet)
 
 	var left []registry.Node
 	if !proxy.Log.Broken() {

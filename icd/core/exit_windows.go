@@ -6,8 +6,13 @@ import (
 	"oclproxy.example/oclproxy/internal/settings"
 )
 
-// On Windows the core never hears of exit: the edge sees termination, and answers by itself.
-func (t *thread) exitEvent(*api.Call) {}
+// exitEvent comes from the C runtime's exit, before termination. It lets a teardown end, and keeps another from starting.
+// The core never hears of termination itself: the edge answers for it.
+func (t *thread) exitEvent(*api.Call) {
+	gate.turn.Lock()
+	defer gate.turn.Unlock()
+	orphans.abandoned = true
+}
 
 func serve(c *api.Call) { threadOf(c.Caller).step(c) }
 

@@ -9,25 +9,14 @@ import (
 	"oclproxy.example/oclproxy/loader"
 )
 
-// layerState changes only while no loader can call the proxy.
-type layerState struct {
-	// below is the table that the loader gave the proxy, or nil if the proxy is no layer.
-	below  []uintptr
-	loader linker.Module
-}
+func isLayer() bool { return process.below.Load() != nil }
 
-func isLayer() bool { return process.layer.below != nil }
-
-// becomeLayer reports whether the proxy is to wrap a loader's platforms. It does so for one loader at a time, and not
-// if it is among that loader's drivers.
-func becomeLayer(below []uintptr, site uintptr) bool {
-	if proxy.Settings.Disable || process.hasPlatforms && !isLayer() || anyLoader() {
-		return false
-	}
-	process.layer = layerState{make([]uintptr, opencl.DispatchSlots), linker.Locator()(site)}
-	copy(process.layer.below, below)
-	noteLoader(site)
-	return true
+// becomeLayer reports whether the proxy is to wrap a loader's platforms. It does not if it is wrapping them already, as
+// another of that loader's layers or as a driver.
+func becomeLayer(table []uintptr, site uintptr) bool {
+	below := make([]uintptr, opencl.DispatchSlots)
+	copy(below, table)
+	return !proxy.Settings.Disable && (!process.hasPlatforms || isLayer()) && noteLoader(site, below)
 }
 
 // findPlatformsBelow waits for the first call, because a loader cannot list platforms while it sets up its layers.
@@ -39,11 +28,14 @@ var findPlatformsBelow = sync.OnceFunc(func() {
 		openVendors(loader.Discover(proxy.Settings.Vendors))
 		return
 	}
-	platforms, host := loader.Below(process.layer.below), process.layer.loader
+	loaders.mu.Lock()
+	first := loaders.present[0]
+	loaders.mu.Unlock()
+	platforms, host := loader.Below(first.below), linker.Locator()(first.site)
 	process.runtime.loadedBefore(platforms, host)
 	// Teardown can outlast the loader only by going round it, and must not go round another layer.
 	elsewhere := func(function uintptr) bool { return function != 0 && !host.Contains(function) }
-	if direct := directly(platforms); len(direct) == len(platforms) && !slices.ContainsFunc(process.layer.below, elsewhere) {
+	if direct := directly(platforms); len(direct) == len(platforms) && !slices.ContainsFunc(first.below, elsewhere) {
 		platforms = direct
 	} else {
 		host.Keep()
@@ -72,5 +64,5 @@ func throughLoader(p *loader.Platform) *loader.Platform {
 	if !isLayer() || len(proxy.Settings.Vendors) > 0 {
 		return p
 	}
-	return p.Through(process.layer.below)
+	return p.Through(*process.below.Load())
 }

@@ -65,5 +65,8 @@ func unloadCount() uint64 {
 	return unloaded
 }
 
-// reallyUnloaded is asked once the linker is idle. A module's handlers also run at exit, when nothing is unloaded.
-func reallyUnloaded(countBefore uint64) bool { return unloadCount() != countBefore }
+const (
+	// A module's handlers also run at exit, when nothing is unloaded.
+	closingMeansUnloading = false
+	teardownDelay         = 0
+)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"time"
+
 	"oclproxy.example/oclproxy/icd/linker"
 	"oclproxy.example/oclproxy/loader"
 )
@@ -33,4 +35,8 @@ func replaceLoader(old, base uintptr) bool {
 
 func unloadCount() uint64 { return edge.Unloads.Load() }
 
-func reallyUnloaded(uint64) bool { return true }
+const (
+	closingMeansUnloading = true
+	// Many programs end straight after FreeLibrary, which would kill the teardown with the driver's locks held.
+	teardownDelay = 50 * time.Millisecond
+)

@@ -24,7 +24,7 @@ func (f *frame) listPlatforms() uintptr {
 		return failure(f.Call, opencl.InvalidValue)
 	}
 	if !isLayer() {
-		noteLoader(f.Site)
+		noteLoader(f.Site, nil)
 	}
 	handles := platformHandles(f.caller)
 	copy(foreign.Slice[registry.Handle](f.Args[1], f.count(0)), handles)

@@ -35,8 +35,9 @@ type processState struct {
 	// hasPlatforms is set once they have been looked for.
 	hasPlatforms bool
 	runtime      heldRuntime
-	layer        layerState
-	host         atomic.Pointer[loader.Host]
+	// below is the table of a loader that has made the proxy a layer, if one has.
+	below atomic.Pointer[[]uintptr]
+	host  atomic.Pointer[loader.Host]
 }
 
 func textForEdge(text string) uintptr {
@@ -62,9 +63,10 @@ func start(c *api.Call) {
 			return
 		}
 	} else {
-		process.forks, process.platforms, process.runtime, process.layer = parent.forks+1, parent.platforms, parent.runtime, parent.layer
+		process.forks, process.platforms, process.runtime = parent.forks+1, parent.platforms, parent.runtime
 		process.hasPlatforms = parent.hasPlatforms
 		process.host.Store(parent.host.Load())
+		process.below.Store(parent.below.Load())
 		handles.base = parentRegistry.Base()
 		open = func(options registry.Options) *registry.Registry { return registry.Inherit(parentRegistry, options) }
 	}

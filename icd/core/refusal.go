@@ -18,8 +18,11 @@ func (f *frame) refuse(refused *refusal) {
 		return
 	}
 	f.trace(func(f *frame) {
-		proxy.Recorder.Refused(report.Refusal{Call: f.fn.ID, Status: refused.status, Cause: refused.cause, Stack: f.stack})
-		bequest.UpdateSoon()
+		if proxy.Recorder.Refused(report.Refusal{Call: f.fn.ID, Status: refused.status, Cause: refused.cause, Stack: f.stack}) {
+			bequest.Update()
+		} else {
+			bequest.UpdateSoon()
+		}
 		f.fail(refused.status)
 	})
 }

@@ -3,12 +3,14 @@ package main
 import (
 	"runtime"
 	"sync"
+
+	"oclproxy.example/oclproxy/teardown"
 )
 
 const (
 	processors = 8
-	// spareThreads are for goroutines that are in a driver.
-	spareThreads = 8
+	// spareThreads are for goroutines that are in a driver: those of a teardown, and a few more.
+	spareThreads = teardown.MostWorkers + 8
 )
 
 // prepareRuntime starts all the threads that Go is likely to want. One that it started while the program was in DllMain

@@ -3,6 +3,7 @@ package main
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"oclproxy.example/oclproxy/icd/api"
 	"oclproxy.example/oclproxy/icd/linker"
@@ -11,30 +12,35 @@ import (
 	"oclproxy.example/oclproxy/teardown"
 )
 
-// loaders has the modules that have asked the proxy for platforms and are still loaded.
+// loaders has the modules that have asked the proxy for platforms, or made it a layer, and are still loaded.
 var loaders struct {
 	mu      sync.Mutex // guards present
-	present []linker.ID
+	present []presentLoader
 }
 
-// noteLoader asks to hear when the module at an address is unloaded. No loader tells its drivers.
-func noteLoader(address uintptr) {
+type presentLoader struct {
+	linker.ID
+	site  uintptr
+	below []uintptr // the table that it gave the proxy as a layer, if it did
+}
+
+// noteLoader asks to hear when the module at an address is unloaded, since no loader tells its drivers. It reports
+// whether the module is new.
+func noteLoader(address uintptr, below []uintptr) bool {
 	module := linker.Locator()(address)
 	loaders.mu.Lock()
 	defer loaders.mu.Unlock()
-	if !module.Contains(address) || slices.Contains(loaders.present, module.ID) {
-		return
+	if !module.Contains(address) || slices.ContainsFunc(loaders.present, func(l presentLoader) bool { return l.ID == module.ID }) {
+		return false
 	}
-	loaders.present = append(loaders.present, module.ID)
+	loaders.present = append(loaders.present, presentLoader{module.ID, address, below})
 	host := loader.Host(module.Path)
 	process.host.Store(&host)
+	if below != nil {
+		process.below.Store(&below)
+	}
 	watchUnloading(module)
-}
-
-func anyLoader() bool {
-	loaders.mu.Lock()
-	defer loaders.mu.Unlock()
-	return len(loaders.present) > 0
+	return true
 }
 
 // loaderClosing runs inside dlclose or FreeLibrary, where a driver that loads a kernel would deadlock. It only notes what exists.
@@ -42,28 +48,32 @@ func loaderClosing(base uintptr) {
 	loaders.mu.Lock()
 	defer loaders.mu.Unlock()
 	before := len(loaders.present)
-	loaders.present = slices.DeleteFunc(loaders.present, func(id linker.ID) bool {
-		closing := id.Base == base || base == api.EveryLoader
-		if closing {
-			stopWatching(id)
+	loaders.present = slices.DeleteFunc(loaders.present, func(l presentLoader) bool {
+		if l.Base == base || base == api.EveryLoader {
+			stopWatching(l.ID)
+			return true
 		}
-		return closing
+		if l.below != nil {
+			process.below.Store(&l.below)
+		}
+		return false
 	})
 	if len(loaders.present) > 0 || before == 0 || !tearsDown() {
 		return
 	}
-	existed := proxy.Registry.Roots()
+	existed, count := proxy.Registry.Roots(), unloadCount()
 	quiet := &silence{upTo: newCallbackID(), decided: make(chan struct{}), earlier: callbacks.silence.Load()}
+	if closingMeansUnloading {
+		quiet.decide(true)
+	}
 	callbacks.silence.Store(quiet)
-	unloaded := unloadCount()
 
 	proxy.InBackground(func(*registry.Caller) {
-		quiet.certain = unloadedSince(unloaded)
-		if quiet.certain {
-			quiet.earlier = nil
+		if awaitLinker(); !closingMeansUnloading {
+			quiet.decide(unloadCount() != count)
 		}
-		close(quiet.decided)
 		if quiet.certain && !proxy.Log.Broken() {
+			time.Sleep(teardownDelay)
 			tearDownOrphans(existed)
 		}
 	})
@@ -72,11 +82,10 @@ func loaderClosing(base uintptr) {
 // awaitingLinker lets one goroutine at a time block a thread in the dynamic linker.
 var awaitingLinker sync.Mutex
 
-func unloadedSince(count uint64) bool {
+func awaitLinker() {
 	awaitingLinker.Lock()
 	defer awaitingLinker.Unlock()
 	linker.AwaitIdle()
-	return reallyUnloaded(count)
 }
 
 // orphans has the contexts and sub-devices that unloaded modules have left. A host can reload a plugin faster than it
@@ -84,6 +93,8 @@ func unloadedSince(count uint64) bool {
 var orphans struct {
 	mu    sync.Mutex // guards roots
 	roots []registry.Handle
+	// abandoned is set, with the gate's turn, when a Windows process is about to kill the thread that would tear down.
+	abandoned bool
 }
 
 func tearDownOrphans(left []registry.Handle) {
@@ -97,10 +108,10 @@ func tearDownOrphans(left []registry.Handle) {
 	orphans.mu.Lock()
 	t.Roots, orphans.roots = orphans.roots, nil
 	orphans.mu.Unlock()
-	if len(t.Roots) == 0 {
+	if len(t.Roots) == 0 || orphans.abandoned {
 		return
 	}
 	nodes := proxy.Survey(t)
-	bequest.Update(t.Roots...)
+	bequest.Update(proxy.Surveyed()...)
 	tearDown(t, nodes)
 }

@@ -35,7 +35,8 @@ enum {
     NEXT_CALL = 1,
     NEXT_TRACE = 3,
     ARGUMENT_KINDS = 15328,
-    PLAIN_ARGUMENT_KINDS = 9152,
+    MEMORY_KINDS = 960,
+    SAMPLER_KINDS = 8192,
     ARGUMENT_UNKNOWN = 0,
     ARGUMENT_SCALAR = 1,
     QUEUE_IDLE = 0,
@@ -68,13 +69,14 @@ struct details {
     word *arguments;
     uint32_t argument_count;
     char go_only_12[4];
+    uint64_t samplers;
     word last;
     uint32_t host_access;
-    char go_only_28[4];
+    char go_only_36[4];
     uint64_t properties;
-    char go_only_40[24];
+    char go_only_48[48];
     struct span label;
-    char go_only_80[40];
+    char go_only_112[40];
     struct span history;
 };
 

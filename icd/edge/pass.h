@@ -127,7 +127,8 @@ STEP int swap_argument(struct pass *pass, struct object *kernel, uint32_t index,
     word previous = index < kernel->details->argument_count ? LOAD(kernel->details->arguments[index]) : ARGUMENT_UNKNOWN;
     if (argument->note <= ARGUMENT_SCALAR) return argument->note == ARGUMENT_UNKNOWN || previous <= ARGUMENT_SCALAR;
     argument->bytes = (word)&argument->vendor;
-    return previous > ARGUMENT_SCALAR && swap(pass, argument->note, PLAIN_ARGUMENT_KINDS, &argument->vendor);
+    uint32_t kinds = LOAD(kernel->details->samplers) >> index % 64 & 1 ? SAMPLER_KINDS : MEMORY_KINDS;
+    return previous > ARGUMENT_SCALAR && swap(pass, argument->note, kinds, &argument->vendor);
 }
 
 STEP void note_argument(struct object *kernel, uint32_t index, word note) {

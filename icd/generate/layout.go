@@ -29,7 +29,7 @@ var constants = []struct {
 
 	{"NEXT_RETURN", api.NextReturn}, {"NEXT_CALL", api.NextCall}, {"NEXT_TRACE", api.NextTrace},
 
-	{"ARGUMENT_KINDS", registry.Arguments}, {"PLAIN_ARGUMENT_KINDS", registry.Memory | registry.Sampler.Set()},
+	{"ARGUMENT_KINDS", registry.Arguments}, {"MEMORY_KINDS", registry.Memory}, {"SAMPLER_KINDS", registry.Sampler.Set()},
 	{"ARGUMENT_UNKNOWN", registry.ArgumentUnknown},
 	{"ARGUMENT_SCALAR", registry.ArgumentScalar},
 	{"QUEUE_IDLE", registry.QueueIdle}, {"QUEUE_BUSY", registry.QueueBusy}, {"KIND_QUEUE", registry.Queue},

@@ -18,15 +18,20 @@ import (
 
 // Settle reports on each process that has left its estate in a folder, and gives the status to exit with.
 func Settle(folder string, status int) int {
+	var ended []*estate
 	files, _ := os.ReadDir(folder)
 	for _, file := range files {
-		e, err := read(filepath.Join(folder, file.Name()))
-		switch {
+		switch e, err := read(filepath.Join(folder, file.Name())); {
 		case err != nil:
 			report.NewLog(report.Destination("")).Printf("the leaks of a process are not known: %v", err)
 		case e.Report != nil:
-			status = e.settle(status)
+			ended = append(ended, e)
 		}
+	}
+	// If they share a report file, the last to end keeps it, as on Linux.
+	slices.SortFunc(ended, func(a, b *estate) int { return a.ended.Compare(b.ended) })
+	for _, e := range ended {
+		status = e.settle(status)
 	}
 	return status
 }
@@ -145,9 +150,7 @@ func (e *estate) nodes(stacks *report.Stacks) (nodes []registry.Node) {
 		for j := range node.History {
 			node.History[j].Stack = renumbered[node.History[j].Stack]
 		}
-		if !registry.Permanent.Has(node.Kind) {
-			nodes = append(nodes, node)
-		}
+		nodes = append(nodes, node)
 	}
 	return nodes
 }
@@ -164,8 +167,8 @@ func (e *estate) applyChanges(nodes []registry.Node) []registry.Node {
 	}
 	// The edge cannot read which site a reclaimed event is from, so the releases that are left go to the first.
 	released := 0
-	for _, change := range e.changes {
-		if change < 0 {
+	for name, change := range e.changes {
+		if change < 0 && name != 0 {
 			released++
 		}
 	}
@@ -191,7 +194,7 @@ func (e *estate) survivors(nodes []registry.Node) []registry.Node {
 		for node := &nodes[i]; node != nil && len(line) <= len(nodes); node = byHandle[node.Parent] {
 			line = append(line, node)
 		}
-		givenUp := line[0].Count == 0 || registry.Parts.Has(line[0].Kind) && len(line) > 1 && line[1].Count == 0
+		givenUp := line[0].Count == 0 || registry.Permanent.Has(line[0].Kind) || registry.Parts.Has(line[0].Kind) && len(line) > 1 && line[1].Count == 0
 		if givenUp || slices.Contains(e.Surveyed, line[len(line)-1].Handle) {
 			continue
 		}

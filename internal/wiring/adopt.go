@@ -2,7 +2,6 @@ package wiring
 
 import (
 	"slices"
-	"sync/atomic"
 
 	"oclproxy.example/oclproxy/internal/opencl"
 	"oclproxy.example/oclproxy/loader"
@@ -27,12 +26,9 @@ func (p *Proxy) Adopt(c *registry.Caller, spec *registry.Spec) (registry.Handle,
 			return h, nil
 		}
 	case registry.Kernel:
-		if spec.Arguments == nil {
-			count, status := loader.Value[uint32](platform, opencl.GetKernelInfo, opencl.KernelNumArgs, uintptr(spec.Vendor))
-			if status != opencl.Success {
-				count = mostArguments
-			}
-			spec.Arguments = make([]atomic.Uintptr, count)
+		var status opencl.Status
+		if spec.Arguments, status = loader.Value[uint32](platform, opencl.GetKernelInfo, opencl.KernelNumArgs, uintptr(spec.Vendor)); status != opencl.Success {
+			spec.Arguments = mostArguments
 		}
 	case registry.SubBuffer, registry.Image, registry.Pipe, registry.Mapping:
 		if registry.Memory.Has(spec.Kind) && spec.Parent.Kind() == registry.Context {

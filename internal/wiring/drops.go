@@ -9,8 +9,9 @@ import (
 
 // drops has the holds that threads have left for another to end.
 type drops struct {
-	mu      sync.Mutex // guards pending
+	mu      sync.Mutex // guards the rest
 	pending []*registry.Object
+	busy    bool
 }
 
 // Waking a thread for each hold would cost more than the callback that left it.
@@ -20,11 +21,21 @@ const dropDelay = 200 * time.Microsecond
 func (p *Proxy) DropElsewhere(o *registry.Object) {
 	p.drops.mu.Lock()
 	defer p.drops.mu.Unlock()
-	if p.drops.pending = append(p.drops.pending, o); len(p.drops.pending) == 1 {
-		p.spawn(func() {
-			time.Sleep(dropDelay)
-			p.with(p.DropPending)
-		})
+	if p.drops.pending = append(p.drops.pending, o); !p.drops.busy {
+		p.drops.busy = true
+		p.spawn(p.keepDropping)
+	}
+}
+
+// keepDropping runs on one goroutine at a time, so that a slow driver does not take a thread for each release.
+func (p *Proxy) keepDropping() {
+	for busy := true; busy; {
+		time.Sleep(dropDelay)
+		p.with(p.DropPending)
+		p.drops.mu.Lock()
+		busy = len(p.drops.pending) > 0
+		p.drops.busy = busy
+		p.drops.mu.Unlock()
 	}
 }
 

@@ -1,6 +1,7 @@
 package wiring
 
 import (
+	"cmp"
 	"slices"
 
 	"oclproxy.example/oclproxy/internal/opencl"
@@ -21,7 +22,7 @@ func (p *Proxy) Inventory(t *teardown.Teardown) []registry.Node {
 	nodes := t.Nodes()
 	if p.Settings.WantsFindings() {
 		p.Recorder.TeardownBegins()
-		p.Recorder.Leaked(nodes)
+		p.Recorder.Leaked(p.unreported(nodes))
 	}
 	return nodes
 }
@@ -54,6 +55,8 @@ func (p *Proxy) Question(nodes []registry.Node) {
 	if !p.Settings.WantsFindings() {
 		return
 	}
+	nodes = p.unreported(nodes)
+	defer p.noteSurveyed(nodes)
 	for i := range nodes {
 		switch node := &nodes[i]; node.Kind {
 		case registry.Mapping:
@@ -82,6 +85,39 @@ func (p *Proxy) Question(nodes []registry.Node) {
 			})
 		}
 	}
+}
+
+// unreported leaves out what an earlier teardown has reported, and then had to leave alone.
+func (p *Proxy) unreported(nodes []registry.Node) []registry.Node {
+	surveyed := p.Surveyed()
+	if len(surveyed) == 0 {
+		return nodes
+	}
+	return slices.DeleteFunc(slices.Clone(nodes), func(node registry.Node) bool {
+		_, found := slices.BinarySearch(surveyed, cmp.Or(node.Context, node.Handle))
+		return found
+	})
+}
+
+func (p *Proxy) noteSurveyed(nodes []registry.Node) {
+	for i := range nodes {
+		if kind := nodes[i].Kind; kind == registry.Context || kind == registry.SubDevice {
+			p.surveyed.Store(nodes[i].Handle, true)
+		}
+	}
+}
+
+// Surveyed lists, in order, the live contexts and sub-devices whose findings have been recorded.
+func (p *Proxy) Surveyed() (roots []registry.Handle) {
+	for key := range p.surveyed.Range {
+		if root := key.(registry.Handle); p.Registry.Alive(root) {
+			roots = append(roots, root)
+		} else {
+			p.surveyed.Delete(root)
+		}
+	}
+	slices.Sort(roots)
+	return roots
 }
 
 // End writes the report on what a Survey found, and gives the status to exit with.

@@ -33,6 +33,7 @@ type Proxy struct {
 	roots       sync.Map // rootKey → registry.Handle
 	adopting    sync.Mutex
 	spareQueues sync.Map // a context's registry.Vendor → the queue that teardown made to unmap with
+	surveyed    sync.Map // a root's registry.Handle → true
 	stuck       sync.Map
 	background  atomic.Int64
 	tails       tails

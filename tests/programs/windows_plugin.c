@@ -9,7 +9,7 @@ static session s;
 static cl_mem counter;
 static cl_kernel kernel;
 static cl_event launched;
-static bool tidy;
+static bool tidy, churns;
 
 EXPORT void leaks(void) {
     s = open_session();
@@ -33,6 +33,30 @@ EXPORT void releases_in_dllmain(void) {
     tidy = true;
 }
 
+EXPORT void churns_in_dllmain(void) {
+    leaks();
+    churns = true;
+}
+
+/* The callbacks leave their events to the proxy's threads, and the buffers make Go collect. */
+static void churn(void) {
+    for (int i = 0; i < 60; i++) {
+        cl_event event = marker(s, NULL);
+        OK(clSetEventCallback(event, CL_COMPLETE, on_event, "callback event"));
+        OK(clReleaseEvent(event));
+        OK(clFinish(s.queue));
+        usleep(1000);
+    }
+    for (int i = 0; i < 100000; i++) int_buffer(s, 0);
+}
+
+/* Teardown leaves the context alone, for the transfer's sake. */
+EXPORT void leaves_a_transfer(void) {
+    static cl_int value;
+    s = open_session();
+    OK(clEnqueueReadBuffer(s.queue, int_buffer(s, 0), CL_FALSE, 0, sizeof value, &value, 0, NULL, NULL));
+}
+
 int DllMain(void *self, unsigned long reason, void *terminating) {
     (void)self;
     if (reason == PROCESS_ATTACH && getenv("CALLS_AT_ATTACH")) {
@@ -49,5 +73,6 @@ int DllMain(void *self, unsigned long reason, void *terminating) {
         close_session(s);
         mark("tidied");
     }
+    if (reason == PROCESS_DETACH && churns) churn();
     return true;
 }

@@ -80,4 +80,52 @@ static void exit_after_unloading(void) {
     leave();
 }
 
-MAIN(CASE(plugin), CASE(direct), CASE(load_during_teardown), CASE(exit_during_teardown), CASE(exit_after_unloading))
+static void then_a_leaking_plugin(void) {
+    use_plugin();
+    usleep(500 * 1000); /* Nothing shows that a teardown has decided to do nothing. */
+    void *plugin = load();
+    call_by_name(plugin, "leaks");
+    unload(plugin);
+    await_teardown(2);
+}
+
+/* SECOND names a copy of the loader or of the proxy. */
+static void *load_second(void) {
+    void *library = dlopen(getenv("SECOND"), RTLD_NOW);
+    CHECK(library);
+    return library;
+}
+
+static cl_context context_through(void *loader) {
+    __typeof__(clGetPlatformIDs) *list = dlsym(loader, "clGetPlatformIDs");
+    __typeof__(clGetDeviceIDs) *devices = dlsym(loader, "clGetDeviceIDs");
+    __typeof__(clCreateContext) *create = dlsym(loader, "clCreateContext");
+    session s;
+    OK(list(1, &s.platform, NULL));
+    OK(devices(s.platform, CL_DEVICE_TYPE_ALL, 1, &s.device, NULL));
+    return CREATE(create, NULL, 1, &s.device, NULL, NULL);
+}
+
+static cl_int release_through(void *loader, cl_context context) {
+    return ((__typeof__(clReleaseContext) *)dlsym(loader, "clReleaseContext"))(context);
+}
+
+static void second_loader(void) {
+    void *first = dlopen("OpenCL.dll", RTLD_NOW), *second = load_second();
+    cl_context kept = context_through(first), shared = context_through(second);
+    OK(release_through(first, shared));
+    EXPECT(release_through(second, shared), CL_INVALID_CONTEXT);
+    OK(release_through(second, kept));
+}
+
+static void second_proxy(void) {
+    void *loader = dlopen("OpenCL.dll", RTLD_NOW), *second = load_second();
+    cl_context kept = context_through(loader);
+    CHECK(((void *(*)(const char *))dlsym(second, "clGetExtensionFunctionAddress"))("clIcdGetPlatformIDsKHR"));
+    OK(dlclose(second));
+    usleep(500 * 1000); /* Long enough for a teardown that must not come. */
+    OK(release_through(loader, kept));
+}
+
+MAIN(CASE(plugin), CASE(direct), CASE(load_during_teardown), CASE(exit_during_teardown), CASE(exit_after_unloading),
+     CASE(then_a_leaking_plugin), CASE(use_plugin), CASE(second_loader), CASE(second_proxy))

@@ -4,8 +4,11 @@ package windows_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
+	"oclproxy.example/oclproxy/internal/must"
 	"oclproxy.example/oclproxy/tests/internal/rig"
 )
 
@@ -69,17 +72,57 @@ func TestTeardownHoldsUpNeitherFreeLibraryNorLoadLibrary(t *testing.T) {
 	})
 }
 
-func TestTheProcessCanEndDuringATeardown(t *testing.T) {
+// Termination would kill the teardown's thread, with whatever locks it has in the driver.
+func TestExitWaitsForATeardownThatHasBegun(t *testing.T) {
 	inEachMode(t, func(t *testing.T, setup rig.Setup) {
 		setup = withPlugin(t, setup, "leaks", 1)
-		end := func(t *testing.T, setup rig.Setup, name string) {
+		end := func(t *testing.T, setup rig.Setup, name string) (rig.Result, rig.Record) {
 			result, record := unload(t, setup, name)
-			rig.RequireQuietEnding(t, result)
+			rig.RequireOwnEnding(t, result)
 			rig.ExpectEqual(t, "calls at termination", record.Notes("late"), nil)
+			return result, record
 		}
-		end(t, setup.Scripted("STALL=clFinish=forever"), "exit_during_teardown")
-		repeat(t, 5, func(t *testing.T) { end(t, setup, "exit_after_unloading") })
+		_, record := end(t, setup.Scripted("STALL=clFinish@1=500"), "exit_during_teardown")
+		record.RequireOrderlyRelease(t)
+		result, _ := end(t, setup.Scripted("STALL=clFinish=forever").With("OCL_PROXY_DEADLINE=1s"), "exit_during_teardown")
+		rig.ExpectOneLine(t, result, "abandoned", "deadline")
+		repeat(t, 5, func(t *testing.T) {
+			result, _ := end(t, setup, "exit_after_unloading")
+			rig.ExpectEqual(t, "the log", result.Log(), nil)
+		})
 	})
+}
+
+func TestASlowDriverDoesNotHangDllMain(t *testing.T) {
+	t.Parallel()
+	setup := withPlugin(t, asLayer(t), "churns_in_dllmain", 1).Scripted("STALL=clReleaseEvent=5000")
+	result, record := unload(t, setup.With("OCL_PROXY_DEADLINE=100ms"), "use_plugin")
+	rig.ExpectEqual(t, "the status", result.Status, 0)
+	// A thread for each release would have stalled them all by now.
+	rig.ExpectEqual(t, "releases under way", len(record.Notes("stalled"))-len(record.Notes("resumed")), 1)
+}
+
+func TestAContextThatWasLeftAloneIsReportedOnce(t *testing.T) {
+	t.Parallel()
+	result, _ := unload(t, withPlugin(t, throughRun(t), "leaves_a_transfer", 1).With("OCL_PROXY_STRICT=1"), "then_a_leaking_plugin")
+	expectText(t, result.Stderr, "0 faults, 8 leaked objects")
+}
+
+func withSecond(t *testing.T, library string) rig.Setup {
+	second := filepath.Join(t.TempDir(), filepath.Base(library))
+	must.Do(os.WriteFile(second, must.Get(os.ReadFile(library)), 0o755))
+	return throughRun(t).With("SECOND=" + rig.Native(second))
+}
+
+func TestASecondLoaderSharesTheProxy(t *testing.T) {
+	t.Parallel()
+	loader := rig.Path("build", "wine", "prefix", "drive_c", "windows", "system32", "opencl.dll")
+	rig.ExpectOneLine(t, withSecond(t, loader).Succeed(t, rig.Program(t, "windows_unloads.c"), "second_loader"), "already released")
+}
+
+func TestFreeingASecondCopyOfTheProxyTearsNothingDown(t *testing.T) {
+	t.Parallel()
+	withSecond(t, proxy(t)).Succeed(t, rig.Program(t, "windows_unloads.c"), "second_proxy")
 }
 
 // Go cannot start under the loader lock.

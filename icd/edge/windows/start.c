@@ -38,7 +38,26 @@ static void CALLBACK on_notice(ULONG reason, const struct notice *notice, void *
         if (LOAD(edge.loaders[i]) == notice->base) through_core(STAGE_UNLOAD, 0, (word[]){notice->base}, 0);
 }
 
-static void on_front_unloaded(void) { through_core(STAGE_UNLOAD, 0, (word[]){EVERY_LOADER}, 0); }
+// Copies of the front from several folders share the core.
+static int fronts;
+
+static const char *on_front_loaded(void) {
+    __atomic_fetch_add(&fronts, 1, __ATOMIC_SEQ_CST);
+    return start_core();
+}
+
+static void on_front_unloaded(void) {
+    if (!__atomic_sub_fetch(&fronts, 1, __ATOMIC_SEQ_CST)) through_core(STAGE_UNLOAD, 0, (word[]){EVERY_LOADER}, 0);
+}
+
+static void on_exit_heard(void) { through_core(STAGE_EXIT_HEARD, 0, NULL, 0); }
+
+// A DLL's own atexit is for when it detaches, which is too late.
+static void listen_for_exit(const wchar_t *c_runtime, const char *at_exit) {
+    HMODULE module;
+    if (GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN, c_runtime, &module))
+        ((int (*)(void (*)(void)))find_symbol(module, at_exit))(on_exit_heard);
+}
 
 static void start(void) {
     struct call call = {.stage = STAGE_START, .args = (word[]){(word)&edge}};
@@ -52,6 +71,7 @@ static void start(void) {
     // No import library has this function.
     ((LONG(NTAPI *)(ULONG, void *, void *, void **))find_symbol(GetModuleHandleW(L"ntdll"), "LdrRegisterDllNotification"))(
         0, on_notice, NULL, &cookie);
+    listen_for_exit(L"msvcrt", "atexit"), listen_for_exit(L"ucrtbase", "_crt_atexit");
     STORE(running, 1);
 }
 
@@ -67,7 +87,7 @@ const char *start_or_warn(void) { return start_core(); }
 int another_core_is_loaded(void) { return 0; }
 const char *libraries_without_core(word site) { return (void)site, ""; }
 
-EXPORTED const struct doors oclproxy_doors = {start_core, look_up, wrap_layer, on_front_unloaded};
+EXPORTED const struct doors oclproxy_doors = {on_front_loaded, look_up, wrap_layer, on_front_unloaded};
 
 // Go starts on a thread of its own, which cannot run until this has returned.
 BOOL WINAPI DllMain(HINSTANCE module, DWORD reason, void *unused) {
