@@ -196,6 +196,9 @@ func Values[T any](p *Platform, f opencl.Function, name opencl.Query, subject ..
 	values := WithArray[T](length, func(address uintptr) {
 		status = p.Call(f, append(slices.Clip(subject), uintptr(name), length*unsafe.Sizeof(one), address, 0)...)
 	})
+	if status != opencl.Success {
+		return nil, status
+	}
 	return values, status
 }
 

@@ -43,8 +43,9 @@ func (c *Caller) EndQuickly(h Handle, want Kinds, remains *Remains) bool {
 		!o.state.CompareAndSwap(sole, sole-1) {
 		return false
 	}
-	if o.Count() != 1 || !want.Has(o.edgeKind) || o.details.Load() != nil || o.parent == nil || c.registry.EndsTransfer(o) ||
-		c.markerOf(o) != nil || !c.DropUnlessLast(o.parent) {
+	// The marks come first: a quick retain that has left none has already changed the count.
+	if c.markerOf(o) != nil || o.Count() != 1 || !want.Has(o.edgeKind) || o.details.Load() != nil || o.parent == nil || c.registry.EndsTransfer(o) ||
+		!c.DropUnlessLast(o.parent) {
 		storeRelease(&o.state, sole)
 		return false
 	}

@@ -9,10 +9,20 @@ import (
 
 // KeepAges has the registry stamp new objects with the time, ever more coarsely, so that Live can tell their ages.
 func (r *Recorder) KeepAges() {
-	const precision = 200
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.registry.SetEpoch(uint16(len(r.epochs)))
+	r.epochDue.Store(true)
+}
+
+// NoteCreation starts an epoch's clock with its first object, so that an idle process is never woken.
+func (r *Recorder) NoteCreation() {
+	const precision = 200
+	if !r.epochDue.Load() || !r.epochDue.Swap(false) {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	r.epochs = append(r.epochs, time.Now())
 	time.AfterFunc(max(time.Second, time.Since(r.process.Started)/precision), r.KeepAges)
 }

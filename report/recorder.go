@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"oclproxy.example/oclproxy/internal/opencl"
@@ -24,6 +25,7 @@ type Recorder struct {
 	settings     settings.Settings
 	registry     *registry.Registry
 	suppressions Suppressions
+	epochDue     atomic.Bool
 
 	mu       sync.Mutex // guards the rest
 	process  Process

@@ -60,7 +60,9 @@ func (f *Function) Repeatable() bool {
 
 // NeedsCore reports whether every call must enter the core before it reaches the driver.
 func (f *Function) NeedsCore() bool {
-	return f.Is(Retains|Releases|Loads|Core) ||
+	// What the edge makes gets its first argument for a parent.
+	makes := f.Makes != registry.None || f.Has(NewEvent)
+	return f.Is(Retains|Releases|Loads|Core) || makes && f.Params[0].Role != Handle ||
 		slices.ContainsFunc(f.Params, func(p Param) bool { return p.Role >= Properties })
 }
 

@@ -160,6 +160,7 @@ func (f *frame) releaseNext() {
 	release := proxy.Platforms[remains.Runtime].Address(function)
 	switch {
 	case release == 0:
+		proxy.Log.Once("could not release a %v: the driver has no %v", remains.Kind, function)
 		f.Result = 0
 		f.releaseNext()
 	case f.releasing && len(f.remains) == 1:

@@ -2686,22 +2686,6 @@ static word clEnqueueReleaseExternalMemObjectsKHR(word a0, word a1, word a2, wor
 static word clCreateCommandBufferKHR(word a0, word a1, word a2, word a3) {
     int32_t status = 0;
     if (!a3) a3 = (word)&status;
-    struct pass pass;
-    struct object *first;
-    word target;
-    word v1[LIST_CAPACITY];
-    if (begin(&pass, 0)) {
-        if (mark_list(&pass, a0, a1) &&
-            publish(&pass) &&
-            route(&pass, first_of(a0, a1), 0x20, 164, &first, &target) &&
-            swap_list(&pass, a0, a1, 0x20, v1)) {
-            word result = ((word (*)(word, word, word, word))target)(a0, a1 ? (word)v1 : 0, a2, a3);
-            result = after_call(164, (word[]){a0, a1, a2, a3}, SITE, result, 0);
-            end(&pass);
-            return result;
-        }
-        end(&pass);
-    }
     return through_core(STAGE_BEFORE, 164, (word[]){a0, a1, a2, a3}, SITE);
 }
 

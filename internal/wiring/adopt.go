@@ -39,6 +39,7 @@ func (p *Proxy) Adopt(c *registry.Caller, spec *registry.Spec) (registry.Handle,
 		}
 	}
 
+	p.Recorder.NoteCreation()
 	h, err := c.Create(spec)
 	switch {
 	case err != nil && registry.Counted.Has(spec.Kind):

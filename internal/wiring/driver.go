@@ -1,6 +1,7 @@
 package wiring
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -36,7 +37,7 @@ func (p *Proxy) PrepareRelease(remains *registry.Remains) (release opencl.Functi
 	case registry.Context:
 		p.awaitIdleMarkers(remains.Vendor)
 		if queue, made := p.spareQueues.LoadAndDelete(remains.Vendor); made {
-			_ = p.Platforms[remains.Runtime].Call(opencl.ReleaseCommandQueue, queue.(uintptr))
+			p.releaseOwn(p.Platforms[remains.Runtime], opencl.ReleaseCommandQueue, queue.(uintptr))
 		}
 		if p.BeforeContextRelease != nil {
 			p.BeforeContextRelease(remains.Vendor)
@@ -57,6 +58,13 @@ func (p *Proxy) Release(remains registry.Remains) error {
 		return nil
 	}
 	return status.Err(release)
+}
+
+// releaseOwn is for what the proxy has made for itself.
+func (p *Proxy) releaseOwn(platform *loader.Platform, release opencl.Function, object uintptr) {
+	if err := platform.Call(release, object).Err(release); err != nil {
+		p.Log.Once("could not release one of the proxy's own objects: %v", err)
+	}
 }
 
 func enqueueMarker(platform *loader.Platform, queue uintptr) (uintptr, opencl.Status) {
@@ -99,15 +107,18 @@ var abortsOnFailure = regexp.MustCompile(`(?i)pocl [0-6]\.`)
 
 // Fail ends a user event that was never set, and with it the commands that wait for it.
 func (p *Proxy) Fail(userEvent *registry.Object) error {
-	if p.HasEnded(userEvent) {
+	platform := p.Platform(userEvent)
+	if state, status := loader.Value[int32](platform, opencl.GetEventInfo, opencl.EventStatus, uintptr(userEvent.Vendor())); status == opencl.Success && state <= opencl.Complete {
 		return nil
 	}
-	platform := p.Platform(userEvent)
 	if version, _ := platform.Text(opencl.GetPlatformInfo, opencl.PlatformVersion, platform.ID); userEvent.Awaited() && abortsOnFailure.MatchString(version) {
 		return fmt.Errorf("%w: commands wait for a user event that was never set, and this PoCL aborts if it fails", teardown.ErrUnsafe)
 	}
 	failure := opencl.InvalidOperation
-	return p.call(opencl.SetUserEventStatus, userEvent, uintptr(failure))
+	if err := p.call(opencl.SetUserEventStatus, userEvent, uintptr(failure)); !errors.Is(err, opencl.InvalidOperation) {
+		return err
+	}
+	return nil // it was set after all
 }
 
 // Drain waits for all of a queue's commands.
@@ -115,7 +126,7 @@ func (p *Proxy) Drain(queue *registry.Object) error {
 	// Without a new command, rusticl's clFinish does not wait for those that were already flushed.
 	platform := p.Platform(queue)
 	if marker, status := enqueueMarker(platform, uintptr(queue.Vendor())); status == opencl.Success {
-		defer func() { _ = platform.Call(opencl.ReleaseEvent, marker) }()
+		defer p.releaseOwn(platform, opencl.ReleaseEvent, marker)
 	}
 	queue.Notes().TakeWork()
 	return p.call(opencl.Finish, queue)
@@ -150,7 +161,7 @@ func (p *Proxy) spareQueue(context *registry.Object) (uintptr, error) {
 	platform, vendor := p.Platform(context), uintptr(context.Vendor())
 	devices, status := loader.Values[uintptr](platform, opencl.GetContextInfo, opencl.ContextDevices, vendor)
 	if len(devices) == 0 {
-		return 0, errors.Join(errors.New("its context lists no device"), status.Err(opencl.GetContextInfo))
+		return 0, cmp.Or(status.Err(opencl.GetContextInfo), errors.New("its context lists no device"))
 	}
 	queue, status := platform.Create(opencl.CreateCommandQueue, vendor, devices[0], 0)
 	if status == opencl.Success {

@@ -103,7 +103,7 @@ func (p *Proxy) Refuses(queue *registry.Object) bool {
 	platform := p.Platform(queue)
 	marker, status := enqueueMarker(platform, uintptr(queue.Vendor()))
 	if status == opencl.Success {
-		_ = platform.Call(opencl.ReleaseEvent, marker)
+		p.releaseOwn(platform, opencl.ReleaseEvent, marker)
 	}
 	return IsShortage(status)
 }
@@ -117,7 +117,7 @@ func (p *Proxy) StandIn(context *registry.Object) (uintptr, error) {
 		return 0, status.Err(opencl.CreateUserEvent)
 	}
 	if err := platform.Call(opencl.SetUserEventStatus, event, opencl.Complete).Err(opencl.SetUserEventStatus); err != nil {
-		_ = platform.Call(opencl.ReleaseEvent, event)
+		p.releaseOwn(platform, opencl.ReleaseEvent, event)
 		return 0, err
 	}
 	return event, nil

@@ -50,7 +50,7 @@ func (p *Proxy) watch(queue registry.Remains) {
 	}
 	_ = platform.Call(opencl.Flush, uintptr(queue.Vendor))
 	if hasEnded(platform, marker) {
-		_ = platform.Call(opencl.ReleaseEvent, marker)
+		p.releaseOwn(platform, opencl.ReleaseEvent, marker)
 		return
 	}
 	added := &tail{queue.Context, queue.Work, make(chan struct{})}
@@ -62,7 +62,7 @@ func (p *Proxy) watch(queue registry.Remains) {
 		for pause := 20 * time.Microsecond; !hasEnded(platform, marker); pause = min(pause+pause/8, time.Minute) {
 			time.Sleep(pause)
 		}
-		_ = platform.Call(opencl.ReleaseEvent, marker)
+		p.releaseOwn(platform, opencl.ReleaseEvent, marker)
 		p.tails.mu.Lock()
 		defer p.tails.mu.Unlock()
 		p.tails.pending = slices.DeleteFunc(p.tails.pending, func(each *tail) bool { return each == added })

@@ -17,7 +17,7 @@ static long wake_ups(void) {
 }
 
 static void idle(void) {
-    usleep(200 * 1000);
+    usleep(1200 * 1000); /* Under `oclproxy run` the last creation sets a timer of one second. */
     double before = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
     long woken = wake_ups();
     sleep(1);
