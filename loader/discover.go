@@ -200,7 +200,12 @@ func parseICD(file io.Reader) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	// ocl-icd reads only the first line, as a C string.
 	library := strings.TrimSpace(string(text))
+	if end := strings.IndexAny(library, "\r\n"); end >= 0 {
+		library = library[:end]
+	}
+	library = strings.TrimSpace(strings.TrimRight(library, "\x00"))
 	switch {
 	case len(text) > largestICD:
 		return "", fmt.Errorf("it is larger than %d KiB", largestICD>>10)
@@ -208,8 +213,6 @@ func parseICD(file io.Reader) (string, error) {
 		return "", errors.New("it names no library")
 	case strings.ContainsRune(library, 0):
 		return "", errors.New("it is not text")
-	case strings.ContainsAny(library, "\r\n"):
-		return "", errors.New("it has more than one line of text, and should name one library")
 	}
 	return library, nil
 }

@@ -37,7 +37,7 @@ func TestAnUntidyICDFileReadsLikeACleanOne(t *testing.T) {
 
 func TestABadICDFileSaysWhy(t *testing.T) {
 	for text, want := range map[string]string{
-		" \n": "names no library", "a.so\nb.so\n": "more than one line", "\x7fELF\x00": "not text", strings.Repeat("a", 1<<17): "larger than",
+		" \n": "names no library", "\x7fELF\x00\x03": "not text", strings.Repeat("a", 1<<17): "larger than",
 	} {
 		if got := readICD(t, text); got.Err == nil || !strings.Contains(got.Err.Error(), want) {
 			t.Errorf("%.20q gave %v, want %q", text, got.Err, want)
