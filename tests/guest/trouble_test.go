@@ -30,6 +30,14 @@ func TestFullLogFileFallsBackToStandardError(t *testing.T) {
 	rig.ExpectEqual(t, "the lines' subjects", subjects, []string{"OCL_PROXY_LOG", "clReleaseMemObject:"})
 }
 
+func TestFilesThatCannotGrowHarmNobody(t *testing.T) {
+	result := rig.PatientOnDriver(t).With("OCL_PROXY_LOG=log").Run(t, rig.Program(t, trouble), "full_disk")
+	rig.RequireOwnEnding(t, result, "protected")
+	if log := result.Log(); len(log) != 2 || !strings.HasPrefix(log[0], "OCL_PROXY_LOG") {
+		t.Errorf("want one line about the log and then the fault, got %q", log)
+	}
+}
+
 func runLimited(t *testing.T, mebibytes int, name string) rig.Result {
 	t.Helper()
 	script := fmt.Sprintf(`ulimit -v %d && exec "$0" "$1"`, mebibytes<<10)

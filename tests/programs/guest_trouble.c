@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 static bool is_protected(void) { return EXTENSION(clDetachOCLPROXY); }
 
@@ -34,6 +35,13 @@ static void closed_pipe_with_sigpipe_ignored(void) { signal(SIGPIPE, SIG_IGN), c
 static void closed_pipe_with_sigpipe_handled(void) { signal(SIGPIPE, _exit), closed_pipe(); }
 static void full_device(void) { work_with_standard_error(open("/dev/full", O_WRONLY)); }
 
+/* A limit on file sizes fails writes as a full disk does, and raises SIGXFSZ too. */
+static void full_disk(void) {
+    first_platform();
+    OK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, 0}));
+    work();
+}
+
 static void carry_on_after(cl_int (*provoke)(session, const void *), const void *unreadable) {
     session s = open_session();
     CHECK(provoke(s, unreadable) != CL_SUCCESS);
@@ -62,5 +70,5 @@ static void properties_in_first_page(void) { carry_on_after(create_buffer, FIRST
 static void properties_in_guard_page(void) { carry_on_after(create_buffer, GUARD_PAGE); }
 
 MAIN(CASE(work), CASE(closed_pipe), CASE(closed_pipe_with_sigpipe_ignored), CASE(closed_pipe_with_sigpipe_handled),
-     CASE(full_device), CASE(label_in_first_page), CASE(label_in_guard_page), CASE(properties_in_first_page),
-     CASE(properties_in_guard_page))
+     CASE(full_device), CASE(full_disk), CASE(label_in_first_page), CASE(label_in_guard_page),
+     CASE(properties_in_first_page), CASE(properties_in_guard_page))
