@@ -144,6 +144,7 @@ $(CONDA)/pocl $(CONDA)/intel:
 
 # Only -v prints the counts of racing exits. OCLPROXY_TEST_SOAK_RUNS=10 makes fewer than 300 of each.
 soak: test-packages
+	@scripts/install-packages clblast-tests hashcat
 	$(GO_TEST) -v -tags=soak -timeout=0 ./...
 
 lint:
