@@ -8,7 +8,7 @@ static cl_ulong clock_ns;
 static void free_profiling_buffer(UNUSED object *event) { profiling_buffers_taken--; }
 
 static object *create_command(object *queue, cl_event *event) {
-    if (event) return (object *)(*event = (cl_event)create(EVENT, queue));
+    if (event) return create(EVENT, queue);
     object *command = create_internal(COMMAND);
     command->parent = queue;
     keep(&command->held, queue);
@@ -28,6 +28,7 @@ object *prepare(struct call *call, cl_command_type type, EVENT_PARAMETERS) {
 
     object *command = create_command(queue, event);
     command->event.type = type;
+    command->event.result = event;
     command->event.status = CL_QUEUED;
     for (size_t i = 1; i < call->used.count; i++) keep(&command->event.needs, call->used.items[i]);
     if (profiled) {
@@ -132,10 +133,19 @@ static void append_command(object *queue, object *command) {
     note_objects("queued", (object *[]){command, queue}, 2);
 }
 
+/* An enqueue that fails gives no event. */
 cl_int submit(object *command, cl_bool blocking) {
+    cl_event *result = command->event.result;
     append_command(command->parent, command);
-    if (blocking) return await_event(command) < 0 ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_SUCCESS;
-    if (script.completion == ON_ENQUEUE || script.completion == ON_WORKER) flush(command->parent);
+    if (blocking && await_event(command) < 0) {
+        if (result) {
+            drop_reference(__func__, command);
+            destroy_if_unused(command);
+        }
+        return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    }
+    if (result) *result = (cl_event)command;
+    if (!blocking && (script.completion == ON_ENQUEUE || script.completion == ON_WORKER)) flush(command->parent);
     return CL_SUCCESS;
 }
 

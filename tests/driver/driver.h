@@ -42,6 +42,8 @@
  *   exit-handler               The handler registered at first use ran.
  *   destructor                 The library's destructor ran.
  *
+ * For runs too long to record, the exported test_driver_unreleased counts the objects that callers still own, and names one.
+ *
  * One lock guards all state. It is dropped only to stall, to wait and to run callbacks. */
 #ifndef DRIVER_H
 #define DRIVER_H
@@ -206,6 +208,7 @@ struct object {
             bool profiled, endless;
             unsigned long position;
             cl_ulong queued_at;
+            cl_event *result;  /* Where the enqueuing call is to put it. */
             struct list needs; /* Held until the command ends. */
             struct transfer transfer;
         } event;

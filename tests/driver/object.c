@@ -130,3 +130,13 @@ void drop_reference(const char *call, object *subject) {
     if (subject->calls > 1) die("%s freed %s under a call that is using it", call, id_of(subject).text);
     note_objects("released", &subject, 1);
 }
+
+EXPORT size_t test_driver_unreleased(char *first, size_t size) {
+    size_t count = 0;
+    lock();
+    for (size_t i = 0; i < slab_count; i++)
+        for (object *found = slabs[i].objects; found < slabs[i].objects + slabs[i].used; found++)
+            if (found->references && !count++) snprintf(first, size, "%s", id_of(found).text);
+    unlock();
+    return count;
+}
