@@ -10,7 +10,8 @@
 #include <stdatomic.h>
 #include <time.h>
 
-enum { THREADS = 16, CALLS_PER_ROUND = 1000, WORLDS = 2, SLOTS = 2, LONG_LIST = 40, MOST_ENTRIES = 1 << 17, PATIENCE_S = 30 };
+enum { THREADS = 16, CALLS_PER_ROUND = 1000, DUELS_PER_ROUND = 20000 };
+enum { WORLDS = 2, SLOTS = 2, LONG_LIST = 40, MOST_ENTRIES = 1 << 17, PATIENCE_S = 30 };
 enum kind { CONTEXT, QUEUE, BUFFER, SAMPLER, PROGRAM, KERNEL, EVENT, KINDS };
 enum detaching { NOTHING, CONTEXTS, EVERYTHING, DETACHINGS };
 
@@ -482,7 +483,42 @@ static void release_what_is_owned(entry *e) {
 #define EVENTUALLY(condition)                                                                     \
     for (time_t limit_ = time(NULL) + PATIENCE_S; !(condition) && time(NULL) < limit_;) usleep(200)
 
+/* A last release and a retain must meet within nanoseconds to go wrong, which takes a tighter loop than act. */
+static struct {
+    _Atomic cl_mem buffer;
+    atomic_bool over;
+} duel;
+
+static void *snatch(void *unused) {
+    while (!duel.over) {
+        cl_mem buffer = duel.buffer;
+        if (buffer && clRetainMemObject(buffer) == CL_SUCCESS) {
+            OK(clReleaseMemObject(buffer));
+            while (duel.buffer == buffer) continue;
+        }
+    }
+    return unused;
+}
+
+static void play_duel(void) {
+    cl_context context = CREATE(clCreateContext, NULL, 1, &device, NULL, NULL);
+    pthread_t thread;
+    duel.over = false;
+    EXPECT(pthread_create(&thread, NULL, snatch, NULL), 0);
+    for (int i = 0; i < DUELS_PER_ROUND; i++) {
+        cl_mem buffer = CREATE(clCreateBuffer, context, 0, 1, NULL);
+        duel.buffer = buffer;
+        for (volatile unsigned pause = below(256); pause; pause--) continue;
+        OK(clReleaseMemObject(buffer));
+    }
+    duel.over = true;
+    duel.buffer = NULL;
+    pthread_join(thread, NULL);
+    OK(clReleaseContext(context));
+}
+
 static void play_round(void) {
+    play_duel();
     for (int i = 0; i < WORLDS; i++) worlds[i] = make_world();
     pthread_t threads[THREADS];
     working = THREADS;
