@@ -14,9 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"oclproxy.example/oclproxy/internal/files"
 	"oclproxy.example/oclproxy/internal/settings"
 )
 
@@ -195,11 +193,7 @@ func readICD(path string) Source {
 }
 
 func parseICD(file io.Reader) (string, error) {
-	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
-	text, err := io.ReadAll(io.LimitReader(decoded, largestICD+1))
-	if err != nil {
-		return "", err
-	}
+	text, err := files.ReadText(file, largestICD)
 	// ocl-icd reads only the first line, as a C string.
 	library := strings.TrimSpace(string(text))
 	if end := strings.IndexAny(library, "\r\n"); end >= 0 {
@@ -207,8 +201,10 @@ func parseICD(file io.Reader) (string, error) {
 	}
 	library = strings.TrimSpace(strings.TrimRight(library, "\x00"))
 	switch {
-	case len(text) > largestICD:
+	case errors.Is(err, files.ErrTooLarge):
 		return "", fmt.Errorf("it is larger than %d KiB", largestICD>>10)
+	case err != nil:
+		return "", err
 	case library == "":
 		return "", errors.New("it names no library")
 	case strings.ContainsRune(library, 0):

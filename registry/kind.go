@@ -74,7 +74,7 @@ func (s Kinds) String() string {
 	switch s {
 	case Memory:
 		return "memory object"
-	case Arguments:
+	case Arguments, Arguments &^ Allocations:
 		return "kernel argument"
 	case AnyKind:
 		return None.String()

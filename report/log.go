@@ -3,12 +3,12 @@ package report
 
 import (
 	"fmt"
-	"os"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"syscall"
 
+	"oclproxy.example/oclproxy/internal/files"
 	"oclproxy.example/oclproxy/internal/settings"
 )
 
@@ -75,35 +75,20 @@ type Site interface {
 func Destination(path string) func(line string) {
 	var complain sync.Once
 	return func(line string) {
-		// A closed pipe raises SIGPIPE on the thread that writes. The proxy's own threads block it; the host's may not.
-		done := make(chan struct{})
-		go func() {
-			defer close(done)
-			if path != "" {
-				err := appendTo(settings.ExpandPID(path), line)
-				if err == nil {
-					return
-				}
-				complain.Do(func() { toStandardError(fmt.Sprintf("%s cannot be written: %v", settings.LogVariable, err)) })
+		if path != "" {
+			err := files.Append(settings.ExpandPID(path), prefixed(line))
+			if err == nil {
+				return
 			}
-			toStandardError(line)
-		}()
-		<-done
+			complain.Do(func() { toStandardError(fmt.Sprintf("%s cannot be written: %v", settings.LogVariable, err)) })
+		}
+		toStandardError(line)
 	}
 }
 
 func prefixed(line string) []byte { return []byte("oclproxy: " + line + "\n") }
 
 // os.Stderr would end the process on a closed pipe.
-func toStandardError(line string) { _, _ = syscall.Write(syscall.Stderr, prefixed(line)) }
-
-// appendTo keeps no descriptor open, because the host may close it and give its number to something else.
-func appendTo(path, line string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	_, err = file.Write(prefixed(line))
-	return err
+func toStandardError(line string) {
+	files.Apart(func() { _, _ = syscall.Write(syscall.Stderr, prefixed(line)) })
 }

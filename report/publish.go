@@ -3,8 +3,7 @@ package report
 import (
 	"errors"
 
-	"github.com/google/renameio/v2/maybe"
-
+	"oclproxy.example/oclproxy/internal/files"
 	"oclproxy.example/oclproxy/internal/settings"
 )
 
@@ -28,7 +27,7 @@ func (r *Report) Announce(log *Log) bool {
 func (r *Report) Save(log *Log, path string) {
 	text, err := r.JSON()
 	if err == nil {
-		err = maybe.WriteFile(path, text, 0o666)
+		err = files.Replace(path, text)
 	}
 	if err != nil {
 		log.Once("%s: %s cannot be written: %v", settings.ReportVariable, path, RootCause(err))

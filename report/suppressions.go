@@ -9,8 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"oclproxy.example/oclproxy/internal/files"
 )
 
 const largestSuppressions = 1 << 20
@@ -41,12 +40,12 @@ func ReadSuppressions(path string) (Suppressions, []error) {
 
 // ParseSuppressions reads lines of the form KIND:PATTERN, as LeakSanitizer does.
 func ParseSuppressions(file io.Reader) (all Suppressions, problems []error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), largestSuppressions+1))
+	text, err := files.ReadText(file, largestSuppressions)
+	if errors.Is(err, files.ErrTooLarge) {
+		err = fmt.Errorf("it is larger than %d MiB", largestSuppressions>>20)
+	}
 	if err != nil {
 		return nil, []error{err}
-	}
-	if len(text) > largestSuppressions {
-		return nil, []error{fmt.Errorf("it is larger than %d MiB", largestSuppressions>>20)}
 	}
 	for i, line := range regexp.MustCompile(`\r\n|\r|\n`).Split(string(text), -1) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"oclproxy.example/oclproxy/internal/files"
 	"oclproxy.example/oclproxy/report"
 	"oclproxy.example/oclproxy/report/merge"
 	"oclproxy.example/oclproxy/report/page"
@@ -86,22 +86,13 @@ func chooseFormat(name, output string) (format, error) {
 }
 
 func deliver(content []byte, f format, output string) error {
-	stream := os.Stdout
 	if output != "" && output != "-" {
-		// A rename would replace a device or a link, such as /dev/stdout, instead of writing to it.
-		info, err := os.Lstat(output)
-		if err != nil || info.Mode().IsRegular() {
-			return maybe.WriteFile(output, content, 0o666)
-		}
-		if stream, err = os.OpenFile(output, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666); err != nil {
-			return err
-		}
-		defer stream.Close()
+		return files.Replace(output, content)
 	}
-	if f.binary && term.IsTerminal(int(stream.Fd())) {
+	if f.binary && term.IsTerminal(int(os.Stdout.Fd())) {
 		return fmt.Errorf("%s is binary and this is a terminal; name a file with -o", f.name)
 	}
-	_, err := stream.Write(content)
+	_, err := os.Stdout.Write(content)
 	return err
 }
 

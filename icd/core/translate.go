@@ -130,7 +130,7 @@ func visitProperties(list []uintptr, visit func(value *uintptr, kinds registry.K
 		for i := range values {
 			if key == opencl.PropertyPlatform {
 				visit(&values[i], registry.Platform.Set(), opencl.InvalidPlatform)
-			} else if isDeviceList(key) {
+			} else if isDeviceList(key) || key == opencl.PropertyMemDevice || key == opencl.PropertyOldMemDevice {
 				visit(&values[i], registry.Devices, opencl.InvalidDevice)
 			}
 		}

@@ -48,8 +48,17 @@ int another_core_is_loaded(void);
 const char *libraries_without_core(word site);
 int join(void);
 
+// Go computes with floats, so it runs with the default flags and traps, and the host gets its own back.
 static inline void enter(struct call *call) {
     self.in_core = 1;
+#ifdef __x86_64__
+    enum { DEFAULT_FLOATS = 0x1f80, RAISED = 0x3f };
+    unsigned floats = __builtin_ia32_stmxcsr();
+    if ((floats & ~RAISED) != DEFAULT_FLOATS) __builtin_ia32_ldmxcsr(DEFAULT_FLOATS);
     core_entry(call);
+    if (__builtin_ia32_stmxcsr() != floats) __builtin_ia32_ldmxcsr(floats);
+#else
+    core_entry(call);
+#endif
     self.in_core = 0;
 }

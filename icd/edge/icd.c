@@ -16,7 +16,7 @@ static void add_bare_vendor(const char *path) {
     void *library = open_library(path);
     if (!library || find_symbol(library, "oclproxy_edge")) return;
     look_up_fn ask = (look_up_fn)find_symbol(library, "clGetExtensionFunctionAddress");
-    list_fn list = ask ? (list_fn)ask("clIcdGetPlatformIDsKHR") : NULL;
+    list_fn list = ask ? (list_fn)(ask("clIcdGetPlatformIDsKHR") ?: find_symbol(library, "clIcdGetPlatformIDsKHR")) : NULL;
     uint32_t count = 0;
     if (!list || list(0, NULL, &count) || count > MAX_RUNTIMES - bare_count) return;
     if (list(count, bare_platforms + bare_count, NULL)) return;

@@ -91,6 +91,8 @@ const (
 // Keys of property lists.
 const (
 	PropertyPlatform = 0x1084
+	// Intel's runtime has had two numbers for a memory object's one device.
+	PropertyMemDevice, PropertyOldMemDevice = 0x4219, 0x10011
 	// These two are followed by a list of devices that ends with zero, not by one value.
 	PropertyMemDevices       = 0x2051
 	PropertySemaphoreDevices = 0x2053

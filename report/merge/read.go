@@ -9,9 +9,7 @@ import (
 	"io"
 	"os"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"oclproxy.example/oclproxy/internal/files"
 	"oclproxy.example/oclproxy/report"
 )
 
@@ -27,7 +25,10 @@ func Read(path string) (*report.Report, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), LargestMiB<<20+1))
+	text, err := files.ReadText(file, LargestMiB<<20)
+	if errors.Is(err, files.ErrTooLarge) {
+		return nil, fmt.Errorf("%s is larger than %d MiB, the limit for one report", path, LargestMiB)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -40,9 +41,6 @@ func Read(path string) (*report.Report, error) {
 
 // parse gives errors that follow the file's name.
 func parse(text []byte) (*report.Report, error) {
-	if len(text) > LargestMiB<<20 {
-		return nil, fmt.Errorf("is larger than %d MiB, the limit for one report", LargestMiB)
-	}
 	if err := checkHeader(text); err != nil {
 		return nil, err
 	}

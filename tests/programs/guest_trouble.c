@@ -2,6 +2,7 @@
 #include "ending.h"
 
 #include <fcntl.h>
+#include <fenv.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -42,6 +43,15 @@ static void full_disk(void) {
     work();
 }
 
+static void traps_inexact_results(void) {
+    session s = open_session();
+    feclearexcept(FE_ALL_EXCEPT);
+    feenableexcept(FE_INEXACT);
+    for (int i = 0; i < 100000; i++) EXPECT(QUERY(cl_context, clGetMemObjectInfo, int_buffer(s, 0), CL_MEM_CONTEXT), s.context);
+    EXPECT(fetestexcept(FE_ALL_EXCEPT), 0);
+    EXPECT(fedisableexcept(FE_INEXACT), FE_INEXACT);
+}
+
 static void carry_on_after(cl_int (*provoke)(session, const void *), const void *unreadable) {
     session s = open_session();
     CHECK(provoke(s, unreadable) != CL_SUCCESS);
@@ -69,6 +79,6 @@ static void label_in_guard_page(void) { carry_on_after(set_label, GUARD_PAGE); }
 static void properties_in_first_page(void) { carry_on_after(create_buffer, FIRST_PAGE); }
 static void properties_in_guard_page(void) { carry_on_after(create_buffer, GUARD_PAGE); }
 
-MAIN(CASE(work), CASE(closed_pipe), CASE(closed_pipe_with_sigpipe_ignored), CASE(closed_pipe_with_sigpipe_handled),
-     CASE(full_device), CASE(full_disk), CASE(label_in_first_page), CASE(label_in_guard_page),
-     CASE(properties_in_first_page), CASE(properties_in_guard_page))
+MAIN(CASE(work), CASE(traps_inexact_results), CASE(closed_pipe), CASE(closed_pipe_with_sigpipe_ignored),
+     CASE(closed_pipe_with_sigpipe_handled), CASE(full_device), CASE(full_disk), CASE(label_in_first_page),
+     CASE(label_in_guard_page), CASE(properties_in_first_page), CASE(properties_in_guard_page))

@@ -64,7 +64,7 @@ static void start(void) {
     void *cookie;
     prepare_edge();
     core_entry = oclproxy_core;
-    core_entry(&call);
+    enter(&call);
     SetErrorMode(host.error_mode), WerSetFlags(host.reporting_flags);
     SetProcessPriorityBoost(GetCurrentProcess(), host.without_boost);
     if ((failure = (const char *)call.result)) return;

@@ -1,0 +1,5 @@
+package files
+
+import "syscall"
+
+type descriptor = syscall.Handle
