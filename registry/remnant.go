@@ -20,6 +20,9 @@ type Remnant struct {
 	traits      Traits          `edge:"traits"`
 }
 
+// Sound is false for one that the program has overwritten.
+func (m *Remnant) Sound() bool { return int(m.kind) < len(kindNames) && m.madeBy < opencl.Functions }
+
 // Node gives the remnant as a node without its Context, given its registry's first handle.
 func (m *Remnant) Node(base Handle) Node {
 	handle := func(state uint64) Handle { return base + Handle(serialOf(state)*HandleStride) }

@@ -84,8 +84,9 @@ func (t *Teardown) Nodes() []registry.Node {
 	return nodes
 }
 
-// Calls in flight and callbacks can make objects after a plan is made. Each pass picks up what the last one missed.
-const passes = 3
+// Calls in flight and callbacks can make or retain objects after a plan is made. Each pass picks up what the last one
+// missed. A detach goes on until nothing is left, since the program is told so; a departure stops after this many.
+const departurePasses = 3
 
 // Run tears down, and returns by the deadline. The caller keeps new calls out meanwhile.
 func (t *Teardown) Run() Outcome { return t.RunFrom(t.Nodes()) }
@@ -96,9 +97,11 @@ func (t *Teardown) RunFrom(nodes []registry.Node) Outcome {
 	defer cancel()
 	r := &run{Teardown: t, ctx: ctx, stuck: cmp.Or(t.Stuck, new(sync.Map))}
 	for pass := 1; ; pass++ {
-		if plan := NewPlan(nodes, t.Occasion); plan.Empty() || !r.pass(plan) || pass == passes {
+		if plan := NewPlan(nodes, t.Occasion); plan.Empty() || !r.pass(plan) || t.Occasion == Departure && pass == departurePasses {
 			break
 		}
+		// What two passes have left is held by a call that is on its way out.
+		time.Sleep(time.Duration(min(pass-1, 20)) * 100 * time.Microsecond)
 		nodes = t.Nodes()
 	}
 	r.mu.Lock()

@@ -78,6 +78,9 @@ func (w *worker) perform(action Action, o *registry.Object) error {
 		}
 		return w.Driver.ReadOut(o)
 	}
+	if registry.Memory.Has(o.Kind()) {
+		w.endLateMappings(o)
+	}
 	switch owned := w.caller.Disown(o); {
 	case owned && action == Unmap:
 		return w.Driver.Unmap(o)
@@ -85,6 +88,18 @@ func (w *worker) perform(action Action, o *registry.Object) error {
 		return w.Driver.Free(o)
 	}
 	return nil
+}
+
+// endLateMappings is for those that a call in flight made after the plan. They would go with their memory, still mapped.
+func (w *worker) endLateMappings(memory *registry.Object) {
+	for _, h := range memory.Parts() {
+		if mapping, err := w.caller.Hold(h, registry.Mapping.Set()); err == nil {
+			node := w.Registry.Node(mapping)
+			step := Step{lastAction(&node, w.Occasion), &node.Description}
+			w.check(step, w.perform(step.Action, mapping))
+			w.drop(step, mapping)
+		}
+	}
 }
 
 func (w *worker) drop(step Step, o *registry.Object) {

@@ -2,9 +2,7 @@ package main
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
-	"strings"
 
 	"oclproxy.example/oclproxy/icd/api"
 	"oclproxy.example/oclproxy/internal/foreign"
@@ -68,8 +66,6 @@ func giveAnswer(answer []byte, room, value, size uintptr) opencl.Status {
 	return opencl.Success
 }
 
-var nameAndSpaces = regexp.MustCompile(`[^ \x00]+ *`)
-
 // visibleExtensions gives a list of extensions without the hidden ones, and whether it had any.
 func (f *frame) visibleExtensions(name opencl.Query, shape api.Answer, subject []uintptr) (visible []byte, changed bool) {
 	if shape == api.ExtensionVersions {
@@ -79,11 +75,12 @@ func (f *frame) visibleExtensions(name opencl.Query, shape api.Answer, subject [
 		return foreign.Bytes(kept), len(kept) < count
 	}
 	all, _ := loader.Values[byte](f.platform(), f.fn.ID, name, subject...)
-	visible = nameAndSpaces.ReplaceAllFunc(all, func(extension []byte) []byte {
-		if api.Hidden[strings.TrimSpace(string(extension))] {
-			return nil
+	for extension := range bytes.SplitAfterSeq(bytes.TrimSuffix(all, []byte{0}), []byte(" ")) {
+		if api.Hidden[string(bytes.TrimSpace(extension))] {
+			changed = true
+		} else {
+			visible = append(visible, extension...)
 		}
-		return extension
-	})
-	return visible, !bytes.Equal(visible, all)
+	}
+	return append(visible, 0), changed
 }

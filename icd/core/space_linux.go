@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"oclproxy.example/oclproxy/internal/files"
 	"oclproxy.example/oclproxy/internal/foreign"
 	"oclproxy.example/oclproxy/registry"
 )
@@ -73,7 +74,8 @@ func (s *handleSpace) extend(size uintptr) error {
 		return err
 	}
 	defer unix.Close(file)
-	if written, err := unix.Write(file, bytes); written != len(bytes) {
+	var written int
+	if files.Apart(func() { written, err = unix.Write(file, bytes) }); written != len(bytes) {
 		return fmt.Errorf("wrote %d of %d bytes: %w", written, len(bytes), err)
 	}
 	start := uintptr(s.base) + s.mapped

@@ -28,6 +28,7 @@ func FuzzEstate(f *testing.F) {
 		entry(Objects, slices.Concat(object(1, 0, registry.Context), object(2, 1, registry.Buffer))), entry(Label, []byte("frame")))
 	whole := slices.Concat(objects, entry(Account, []byte(`{"Report":{"processes":[{"pid":1}]}}`)))
 	f.Add(whole)
+	f.Add(slices.Concat(entry(Objects, object(3, 0, 200)), whole))
 	f.Add(whole[:len(whole)-1])
 	f.Add(slices.Concat(whole, entry(Release, foreign.Bytes([]uint64{2 * registry.HandleStride}))))
 	folder := f.TempDir()

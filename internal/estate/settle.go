@@ -3,6 +3,7 @@ package estate
 import (
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -77,7 +78,10 @@ func (e *estate) add(kind Kind, content []byte) (err error) {
 		e.stacks = append(e.stacks, nil)
 		err = json.Unmarshal(content, &e.stacks[len(e.stacks)-1])
 	case Objects:
-		e.remnants = append(e.remnants, foreign.Values[registry.Remnant](content)...)
+		added := foreign.Values[registry.Remnant](content)
+		if e.remnants = append(e.remnants, added...); slices.ContainsFunc(added, func(m registry.Remnant) bool { return !m.Sound() }) {
+			err = errors.New("its memory was damaged")
+		}
 	case Label:
 		e.labels[len(e.remnants)-1] = string(content)
 	case History:

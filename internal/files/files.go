@@ -28,7 +28,8 @@ func ReadText(file io.Reader, limit int) ([]byte, error) {
 // Replace writes a regular file all at once. A device, a pipe or a link is written to, since a rename would destroy it.
 func Replace(path string, content []byte) error {
 	if info, err := os.Lstat(path); err != nil || info.Mode().IsRegular() {
-		return maybe.WriteFile(path, content, 0o666)
+		Apart(func() { err = maybe.WriteFile(path, content, 0o666) })
+		return err
 	}
 	return write(path, os.O_TRUNC, content)
 }
@@ -48,8 +49,8 @@ func write(path string, mode int, content []byte) error {
 	return cmp.Or(err, file.Close())
 }
 
-// Apart writes on one of Go's own threads. A closed pipe raises SIGPIPE on the thread that writes, and only those are
-// sure to block it.
+// Apart writes on one of Go's own threads. A closed pipe or a limit on file sizes raises a signal on the thread that
+// writes, and only those are sure to block it.
 func Apart(write func()) {
 	done := make(chan struct{})
 	go func() {

@@ -10,27 +10,26 @@
 #include <string.h>
 #include <unistd.h>
 
+// The file may be a closed pipe or at its size limit, whose signal is not the host's to take.
+static void write_quietly(int file, const char *format, const char *text) {
+    sigset_t raised, mask;
+    sigemptyset(&raised), sigaddset(&raised, SIGPIPE), sigaddset(&raised, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &raised, &mask);
+    if (dprintf(file, format, text) < 0 && (errno == EPIPE || errno == EFBIG)) sigtimedwait(&raised, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
 // Lets `oclproxy run` know that the program has reached the proxy. It may have stopped listening.
 static void tell_run(void) {
     const char *path = secure_getenv("OCL_PROXY_RUN_MARKER");
     int marker = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
-    if (marker >= 0) dprintf(marker, "."), close(marker);
-}
-
-// Standard error may be a closed pipe, whose signal is not the host's to take.
-static void warn(const char *failure) {
-    sigset_t pipe, mask;
-    sigemptyset(&pipe), sigaddset(&pipe, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &pipe, &mask);
-    if (dprintf(STDERR_FILENO, "oclproxy: this program runs unprotected: %s\n", failure) < 0 && errno == EPIPE)
-        sigtimedwait(&pipe, NULL, &(struct timespec){0});
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    if (marker >= 0) write_quietly(marker, "%s", "."), close(marker);
 }
 
 const char *start_or_warn(void) {
     tell_run();
     const char *failure = start_core();
-    if (failure) warn(failure);
+    if (failure) write_quietly(STDERR_FILENO, "oclproxy: this program runs unprotected: %s\n", failure);
     return failure;
 }
 

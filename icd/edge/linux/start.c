@@ -18,6 +18,8 @@
 
 // Go and the handles reserve 3.5 GiB of address space, and Go kills a process that cannot spare it.
 static const rlim_t LEAST_ADDRESS_SPACE = (rlim_t)16 << 30;
+// The handles and a forked child's core lie in files in memory, which count as files.
+static const rlim_t LEAST_FILE_SIZE = 64 << 20;
 
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
 static char core_path[PATH_MAX + 32], failure[PATH_MAX + 256];
@@ -111,6 +113,8 @@ const char *start_core(void) {
     if (!running && !*failure) {
         if (!getrlimit(RLIMIT_AS, &limit) && limit.rlim_cur < LEAST_ADDRESS_SPACE) {
             strcpy(failure, "the address-space limit (ulimit -v) is below 16 GiB");
+        } else if (!getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur < LEAST_FILE_SIZE) {
+            strcpy(failure, "the file-size limit (ulimit -f) is below 64 MiB");
         } else {
             if (!generation) prepare();
             load();
