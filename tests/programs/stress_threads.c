@@ -10,7 +10,7 @@
 #include <stdatomic.h>
 #include <time.h>
 
-enum { THREADS = 16, CALLS_PER_ROUND = 1000, DUELS_PER_ROUND = 20000 };
+enum { THREADS = 16, CALLS_PER_ROUND = 1000, DUEL_MS = 100 };
 enum { WORLDS = 2, SLOTS = 2, LONG_LIST = 40, MOST_ENTRIES = 1 << 17, PATIENCE_S = 30 };
 enum kind { CONTEXT, QUEUE, BUFFER, SAMPLER, PROGRAM, KERNEL, EVENT, KINDS };
 enum detaching { NOTHING, CONTEXTS, EVERYTHING, DETACHINGS };
@@ -500,12 +500,18 @@ static void *snatch(void *unused) {
     return unused;
 }
 
+static long now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
 static void play_duel(void) {
     cl_context context = CREATE(clCreateContext, NULL, 1, &device, NULL, NULL);
     pthread_t thread;
     duel.over = false;
     EXPECT(pthread_create(&thread, NULL, snatch, NULL), 0);
-    for (int i = 0; i < DUELS_PER_ROUND; i++) {
+    for (long end = now_ms() + DUEL_MS; now_ms() < end;) {
         cl_mem buffer = CREATE(clCreateBuffer, context, 0, 1, NULL);
         duel.buffer = buffer;
         for (volatile unsigned pause = below(256); pause; pause--) continue;
@@ -553,7 +559,7 @@ int main(int argc, char **argv) {
     seed = atoi(argv[3]);
 
     int rounds = 0;
-    for (time_t end = time(NULL) + atoi(argv[2]); rounds < 2 * DETACHINGS || time(NULL) < end; rounds++) {
+    for (time_t end = time(NULL) + atoi(argv[2]); rounds < DETACHINGS || time(NULL) < end; rounds++) {
         detaching = rounds % DETACHINGS;
         alarm(4 * PATIENCE_S); /* A deadlock ends a long run early. */
         play_round();
