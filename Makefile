@@ -35,12 +35,13 @@ $(EDGE): $(EDGE_SOURCES) $(wildcard icd/edge/linux/*) Makefile
 	$(COMPILE) -fPIC -shared -fvisibility=hidden -Wl,-z,nodelete -Wl,-z,now -Wl,-Bsymbolic \
 		-Iicd/edge/linux -o $@ $(filter %.c,$^) -ldl -lpthread
 
-# The overlay replaces Go's poller. It reaches GOROOT through a link, as Go refuses overlays in a downloaded toolchain.
+# The overlay replaces Go's poller and slows its monitor. It reaches GOROOT through a link, as Go refuses overlays in a downloaded toolchain.
 # Valgrind cannot read the DWARF that Go writes.
 $(CORE):
 	@mkdir -p build && ln -sfn "$$(go env GOROOT)" build/_goroot
-	@echo '{"Replace": {"build/_goroot/src/runtime/netpoll_epoll.go": "icd/tame/_poller.go"}}' >build/overlay.json
-	GOROOT="$$PWD/build/_goroot" go build -trimpath -buildmode=c-shared -overlay=build/overlay.json \
+	@sed 's/^\t\tusleep(delay)$$/\t\tusleep(monitorPause(delay))/' build/_goroot/src/runtime/proc.go >build/_proc.go
+	@grep -q monitorPause build/_proc.go || { echo 'this version of Go has changed its monitor thread' >&2; false; }
+	GOROOT="$$PWD/build/_goroot" go build -trimpath -buildmode=c-shared -overlay=icd/tame/overlay.json \
 		-ldflags='-w -extldflags=-Wl,-soname,$(@F)' -o $@ ./icd/core
 	go run ./icd/tame $@
 	go run ./icd/quickcheck $@

@@ -23,13 +23,13 @@ func launches(b bench) {
 		// The others take hundreds of times as long for a launch as the proxy does.
 		if slices.Contains([]string{"pocl", "conda-pocl", "intel"}, runtime.Name) {
 			modes := b.modes(rig.On(runtime), "bare", "installed")
-			b.compare("launches", runtime.Name, b.running(modes, "bench_launches.c", b.size(10_000, 10))...)
+			b.compare("launches", runtime.Name, b.running(modes, "bench_launches.c", b.size(2048, 2))...)
 		}
 	}
 }
 
 func footprint(b bench) {
-	b.compare("idle", 0, b.running(b.modes(rig.OnDriver(b), "bare", "installed", "run"), "bench_footprint.c", b.size(0, 1))...)
+	b.compare("idle", rig.PoCL.Name, b.running(b.modes(rig.On(rig.PoCL), "bare", "installed", "run"), "bench_footprint.c", b.size(0, 1))...)
 	// The directory of handles is at its emptiest just above a power of two.
 	for _, objects := range []int{b.size(1_000_000, 10), b.size(1<<20, 20)} {
 		b.compare("objects", objects, b.running(b.modes(rig.OnDriver(b), "bare", "installed", "strict"), "bench_footprint.c", objects)...)

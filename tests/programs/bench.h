@@ -15,3 +15,7 @@ static inline void figure(const char *name, double value, const char *unit) { pr
 
 /* The benchmark replaces this with the time from here to the end of the process. */
 static inline void time_exit(const char *name) { figure(name, nanoseconds(CLOCK_REALTIME), "until-exit"); }
+
+static inline int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}

@@ -1,10 +1,6 @@
 /* Times each call of a loop that releases each launch's event, and of one that leaks it. Usage: bench_events LAUNCHES */
 #include "bench.h"
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void report(session s, cl_kernel kernel, size_t launches, bool releases) {
     size_t calls = launches * (1 + releases);
     double *times = malloc((calls + 1) * sizeof *times), *next = times;

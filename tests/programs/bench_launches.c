@@ -1,4 +1,4 @@
-/* Times tiny launches on a real runtime. Usage: bench_launches LAUNCHES */
+/* Times tiny launches on a real runtime. Usage: bench_launches LAUNCHES-IN-A-STRETCH */
 #include "bench.h"
 
 static session s;
@@ -21,11 +21,19 @@ static void awaited(long i) {
     OK(clReleaseEvent(event));
 }
 
+enum { STRETCHES = 21 };
+
+/* A runtime's workers change their habits from moment to moment, so this gives the median stretch. */
 static double time_loop(void (*launch)(long), long launches) {
-    double start = now();
-    for (long i = 0; i < launches; i++) launch(i);
-    OK(clFinish(s.queue));
-    return (now() - start) / launches;
+    double times[STRETCHES];
+    for (int stretch = 0; stretch < STRETCHES; stretch++) {
+        double start = now();
+        for (long i = 0; i < launches; i++) launch(i);
+        OK(clFinish(s.queue));
+        times[stretch] = (now() - start) / launches;
+    }
+    qsort(times, STRETCHES, sizeof *times, ascending);
+    return times[STRETCHES / 2];
 }
 
 int main(int argc, char **argv) {
@@ -33,8 +41,7 @@ int main(int argc, char **argv) {
     long launches = atol(argv[1]);
     s = open_session();
     kernel = increment_kernel(s, counter = int_buffer(s, 0));
-    time_loop(awaited, launches); /* the runtime compiles, and its threads settle */
     figure("queued", time_loop(queued, launches), "ns");
     figure("awaited", time_loop(awaited, launches), "ns");
-    EXPECT(read_int(s, counter), 3 * launches);
+    EXPECT(read_int(s, counter), 2 * STRETCHES * launches);
 }
