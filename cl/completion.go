@@ -13,32 +13,47 @@ import (
 	"oclproxy.example/oclproxy/teardown"
 )
 
-// A wait that cannot be cancelled is quickest in the driver, where it blocks a thread. Only so many do at once.
+// A wait is quickest in the driver, where it blocks a thread. Only so many do at once.
 var blockingWaits = make(chan struct{}, 4)
 
 // follow runs ended, which may be nil, once an event's command has ended or if there is no event. Unless ctx is nil, it
 // waits for that, and gives the command's error or the context's.
 func (c *call) follow(ctx context.Context, event *registry.Object, ended func(*registry.Caller)) error {
 	if event == nil || event.Is(registry.Reclaimed) || ctx != nil && ctx.Done() == nil && c.block(event) {
-		if ended != nil {
-			ended(c.caller)
+		return c.ended(event, ended)
+	}
+	done := c.watch(event, ctx != nil)
+	if ctx != nil {
+		_ = c.check(c.flushFor(event))
+		select {
+		case <-done:
+		case <-ctx.Done():
 		}
-		return c.outcome(event)
+		if isClosed(done) || c.HasEnded(event) {
+			return c.ended(event, ended)
+		}
+		_ = c.fail(context.Cause(ctx))
 	}
-	done := c.watch(event, ended)
-	if ctx == nil {
-		return c.err
+	if ended != nil {
+		c.After(done, ended)
 	}
-	_ = c.check(c.flushFor(event))
+	return c.err
+}
+
+func isClosed(done <-chan struct{}) bool {
 	select {
 	case <-done:
-		return c.outcome(event)
-	case <-ctx.Done():
-		if c.HasEnded(event) {
-			return c.outcome(event)
-		}
-		return c.fail(context.Cause(ctx))
+		return true
+	default:
+		return false
 	}
+}
+
+func (c *call) ended(event *registry.Object, then func(*registry.Caller)) error {
+	if then != nil {
+		then(c.caller)
+	}
+	return c.outcome(event)
 }
 
 // mayStall reports whether a wait or a flush could keep out the very call that would end it. Oclgrind takes one call at
@@ -54,18 +69,22 @@ func (c *call) flushFor(event *registry.Object) opencl.Status {
 	return opencl.Success
 }
 
-func (c *call) block(event *registry.Object) (waited bool) {
-	if c.mayStall(event) {
-		return false
-	}
+func takeBlockingWait() bool {
 	select {
 	case blockingWaits <- struct{}{}:
-		c.Wait(event)
-		<-blockingWaits
 		return true
 	default:
 		return false
 	}
+}
+
+func (c *call) block(event *registry.Object) (waited bool) {
+	if c.mayStall(event) || !takeBlockingWait() {
+		return false
+	}
+	c.Wait(event)
+	<-blockingWaits
+	return true
 }
 
 func (c *call) outcome(event *registry.Object) error {
@@ -100,35 +119,46 @@ var onEventEnd = sync.OnceValue(func() uintptr {
 	})
 })
 
-func (c *call) watch(event *registry.Object, ended func(*registry.Caller)) <-chan struct{} {
+// watch is told whether someone is about to wait, which flushes the queue.
+func (c *call) watch(event *registry.Object, awaited bool) <-chan struct{} {
 	h := c.Registry.Handle(event)
 	made := &watcher{event: event, context: c.Registry.Handle(event.Context()), done: make(chan struct{})}
 	event.HoldAgain()
 	found, known := watchers.LoadOrStore(h, made)
 	if known {
 		c.caller.Drop(event)
-	} else {
+	} else if !awaited || !c.blockElsewhere(made, h) {
 		// If this fails, polling will notice.
 		_ = c.platform.Call(opencl.SetEventCallback, uintptr(event.Vendor()), opencl.Complete, onEventEnd(), uintptr(h))
 		if !polling.Swap(true) {
 			time.AfterFunc(pollInterval, poll)
 		}
 	}
-	done := found.(*watcher).done
-	if ended != nil {
-		c.After(done, ended)
-	}
-	return done
+	return found.(*watcher).done
 }
 
-// finish leaves the release to another goroutine, since this may be the driver's own thread.
+// blockElsewhere waits in the driver on another goroutine, which is much quicker than waking one from a callback. It
+// does not for a command that may never end.
+func (c *call) blockElsewhere(w *watcher, h registry.Handle) (started bool) {
+	if c.Platform(w.event).Serial() || w.event.Kind() == registry.UserEvent || c.Registry.AnyAwaited() || !takeBlockingWait() {
+		return false
+	}
+	w.event.HoldAgain() // polling may finish the watcher first
+	go func() {
+		proxy().Wait(w.event)
+		<-blockingWaits
+		proxy().DropFromCallback(w.event)
+		w.finish(h)
+	}()
+	return true
+}
+
+// finish may run on the driver's own thread. A waiter still holds the event, so there is seldom another to wake.
 func (w *watcher) finish(h registry.Handle) {
 	w.once.Do(func() {
+		proxy().DropFromCallback(w.event)
+		watchers.Delete(h)
 		close(w.done)
-		proxy().InBackground(func(c *registry.Caller) {
-			watchers.Delete(h)
-			c.Drop(w.event)
-		})
 	})
 }
 
@@ -166,6 +196,7 @@ func pollWatchers(in registry.Handle) (count int) {
 }
 
 // settleCommands lets the watchers of a drained context go.
-func settleCommands(ctx context.Context, _ *registry.Caller, in *registry.Object) {
+func settleCommands(ctx context.Context, c *registry.Caller, in *registry.Object) {
 	teardown.Await(ctx, func() bool { return pollWatchers(proxy().Registry.Handle(in)) == 0 })
+	proxy().DropPending(c)
 }

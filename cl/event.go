@@ -50,7 +50,7 @@ func (e *Event) Done() <-chan struct{} {
 	c := begin(opencl.SetEventCallback)
 	defer c.end()
 	if o := c.hold(e.base()); o != nil && !o.Is(registry.Reclaimed) {
-		return c.watch(o, nil)
+		return c.watch(o, false)
 	}
 	done := make(chan struct{})
 	close(done)

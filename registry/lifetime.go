@@ -220,7 +220,7 @@ func (c *Caller) Drop(o *Object) {
 }
 
 // DropUnlessLast is Drop for a thread that must not release anything in the driver. It reports whether it dropped.
-func (c *Caller) DropUnlessLast(o *Object) bool {
+func (o *Object) DropUnlessLast() bool {
 	for {
 		state := o.state.Load()
 		if holdsOf(state) == 1 {

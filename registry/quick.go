@@ -45,7 +45,7 @@ func (c *Caller) EndQuickly(h Handle, want Kinds, remains *Remains) bool {
 	}
 	// The marks come first: a quick retain that has left none has already changed the count.
 	if c.markerOf(o) != nil || o.Count() != 1 || !want.Has(o.edgeKind) || o.details.Load() != nil || o.parent == nil || c.registry.EndsTransfer(o) ||
-		!c.DropUnlessLast(o.parent) {
+		!o.parent.DropUnlessLast() {
 		storeRelease(&o.state, sole)
 		return false
 	}

@@ -214,7 +214,7 @@ func (f *frame) callBack() {
 	callbacks.running.Add(1)
 	end := func(f *frame) {
 		callbacks.running.Add(-1)
-		cb.end(f.caller)
+		cb.end()
 		f.conclude(0)
 	}
 	if silenced(cb.id) {
@@ -234,9 +234,7 @@ func (cb *callback) begin(c *registry.Caller, vendor registry.Vendor) registry.H
 	return cb.subject
 }
 
-// end leaves a last release to another thread: one from inside an object's own callback has crashed PoCL, and a queue
-// cannot be released from its own worker.
-func (cb *callback) end(c *registry.Caller) {
+func (cb *callback) end() {
 	if cb.repeats {
 		return
 	}
@@ -245,9 +243,7 @@ func (cb *callback) end(c *registry.Caller) {
 	cb.held = nil
 	cb.mu.Unlock()
 	for _, o := range held {
-		if !c.DropUnlessLast(o) {
-			proxy.DropElsewhere(o)
-		}
+		proxy.DropFromCallback(o)
 	}
 	callbacks.waiting.Delete(cb.id)
 }

@@ -17,8 +17,12 @@ type drops struct {
 // Waking a thread for each hold would cost more than the callback that left it.
 const dropDelay = 200 * time.Microsecond
 
-// DropElsewhere ends a hold soon, on another goroutine.
-func (p *Proxy) DropElsewhere(o *registry.Object) {
+// DropFromCallback leaves a last hold to another goroutine: a release from inside an object's own callback has crashed
+// PoCL, and a queue cannot be released from its own worker.
+func (p *Proxy) DropFromCallback(o *registry.Object) {
+	if o.DropUnlessLast() {
+		return
+	}
 	p.drops.mu.Lock()
 	defer p.drops.mu.Unlock()
 	if p.drops.pending = append(p.drops.pending, o); !p.drops.busy {

@@ -2,6 +2,7 @@ package bench_test
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -59,16 +60,18 @@ func roundTrips(b bench, device *cl.Device, items int) {
 	defer end()
 
 	values, times := make([]float32, items), b.size(1000, 2)
-	b.compare("module", items,
-		contender{"C", func() []figure { return []figure{{"round-trip", ask(times) / float64(times), "ns"}} }},
-		contender{"cl", func() []figure {
+	inGo := func(name string, ctx context.Context) contender {
+		return contender{name, func() []figure {
 			return []figure{timed("round-trip", times, func() {
-				if err := errors.Join(buffer.Write(b.Context(), queue, 0, values), kernel.Launch(queue, cl.Items(items), buffer.Arg()),
-					buffer.Read(b.Context(), queue, 0, values)); err != nil {
+				if err := errors.Join(buffer.Write(ctx, queue, 0, values), kernel.Launch(queue, cl.Items(items), buffer.Arg()),
+					buffer.Read(ctx, queue, 0, values)); err != nil {
 					b.Fatal(err)
 				}
 			})}
-		}})
+		}}
+	}
+	inC := contender{"C", func() []figure { return []figure{{"round-trip", ask(times) / float64(times), "ns"}} }}
+	b.compare("module", items, inC, inGo("cl", context.Background()), inGo("cl-cancellable", b.Context()))
 }
 
 // objects times making and closing things while many are open.
