@@ -16,7 +16,7 @@ COMPILER_PACKAGES := gcc libc6-dev
 OPENCL_PACKAGES := $(COMPILER_PACKAGES) opencl-c-headers ocl-icd-opencl-dev
 DEMO_PACKAGES := $(OPENCL_PACKAGES) pocl-opencl-icd
 TEST_PACKAGES := $(DEMO_PACKAGES) g++ opencl-headers mesa-opencl-icd oclgrind clinfo clpeak piglit luajit python3-pyopencl \
-	default-jdk-headless valgrind chromium git strace man-db
+	default-jdk-headless valgrind chromium git strace man-db gcc-mingw-w64-x86-64 zip
 
 CONDA := $(abspath build/conda)
 # Go's test cache cannot see the product that the black-box tests build and run.
@@ -148,9 +148,14 @@ soak: test-packages
 	@scripts/install-packages clblast-tests hashcat
 	$(GO_TEST) -v -tags=soak -timeout=0 ./...
 
+lint: FOR_WINDOWS = env GOOS=windows CGO_ENABLED=1 CC=$(MINGW)
+lint: PRODUCT = ./cl/... ./cmd/... ./doctor ./icd/core ./icd/linker ./install ./internal/... ./loader ./teardown
 lint:
+	@scripts/install-packages gcc-mingw-w64-x86-64
 	go vet -tags=soak ./...
 	go run $(LINTER) run
+	$(FOR_WINDOWS) go vet $(PRODUCT)
+	go run -exec '$(FOR_WINDOWS)' $(LINTER) run $(PRODUCT)
 
 clean:
 	rm -rf build

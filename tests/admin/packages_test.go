@@ -1,6 +1,8 @@
 package admin_test
 
 import (
+	"archive/zip"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -24,6 +26,7 @@ make -C checkout dist install DESTDIR="$PWD/staged here" PREFIX=/opt/proxy
 mkdir "with spaces"
 tar -C "with spaces" -xf checkout/build/dist/oclproxy-1.2.3-linux-*.tar.gz --strip-components=1
 mv checkout/build/dist/oclproxy_1.2.3_*.deb oclproxy.deb
+mv checkout/build/dist/oclproxy-1.2.3-windows-amd64.zip windows.zip
 dpkg-deb --raw-extract oclproxy.deb deb
 rm -rf checkout origin`
 
@@ -46,6 +49,15 @@ func TestPackages(t *testing.T) {
 				"--vendors-dir", "OCL_PROXY_INSPECT")
 		})
 	}
+	t.Run("the Windows zip", func(t *testing.T) {
+		archive, err := zip.OpenReader(filepath.Join(folder, "windows.zip"))
+		check(t, err)
+		defer archive.Close()
+		for _, name := range []string{"oclproxy.exe", "oclproxy.dll", "oclproxy-core.dll", "windows.md"} {
+			_, err := fs.Stat(archive, "oclproxy-1.2.3-windows-amd64/"+name)
+			check(t, err)
+		}
+	})
 	t.Run("installing activates nothing", func(t *testing.T) {
 		expectFolder(t, filepath.Join(folder, "deb"), "DEBIAN", "usr")
 		scripts := rig.Setup{}.Succeed(t, "find", filepath.Join(folder, "deb/DEBIAN"), "-type", "f", "-executable", "-printf", "%f ").Stdout

@@ -48,13 +48,14 @@ func module(b bench) {
 
 // roundTrips times a write, launch and read, beside the same loop in C with no proxy.
 func roundTrips(b bench, device *cl.Device, items int) {
-	gpu, contextErr := cl.NewContext(device)
+	gpu, err := cl.NewContext(device)
+	b.check(err)
 	defer gpu.Close()
 	queue, queueErr := gpu.NewQueue(nil)
 	program, buildErr := gpu.Build(stepUp)
 	kernel, kernelErr := program.Kernel("step_up")
 	buffer, bufferErr := cl.NewBuffer[float32](gpu, cl.ReadWrite, items)
-	b.check(contextErr, queueErr, buildErr, kernelErr, bufferErr)
+	b.check(queueErr, buildErr, kernelErr, bufferErr)
 	twin, _ := rig.On(rig.PoCL).Command(b, rig.Program(b, "bench_round_trip.c", "-O2"), stepUp, fmt.Sprint(items))
 	ask, end := b.talkTo(twin)
 	defer end()
