@@ -78,13 +78,12 @@ func takeBlockingWait() bool {
 	}
 }
 
-func (c *call) block(event *registry.Object) (waited bool) {
+func (c *call) block(event *registry.Object) (ended bool) {
 	if c.mayStall(event) || !takeBlockingWait() {
 		return false
 	}
-	c.Wait(event)
-	<-blockingWaits
-	return true
+	defer func() { <-blockingWaits }()
+	return c.Wait(event)
 }
 
 func (c *call) outcome(event *registry.Object) error {
@@ -128,13 +127,18 @@ func (c *call) watch(event *registry.Object, awaited bool) <-chan struct{} {
 	if known {
 		c.caller.Drop(event)
 	} else if !awaited || !c.blockElsewhere(made, h) {
-		// If this fails, polling will notice.
-		_ = c.platform.Call(opencl.SetEventCallback, uintptr(event.Vendor()), opencl.Complete, onEventEnd(), uintptr(h))
-		if !polling.Swap(true) {
-			time.AfterFunc(pollInterval, poll)
-		}
+		made.listen(h)
 	}
 	return found.(*watcher).done
+}
+
+// listen is for a watcher whose event is held.
+func (w *watcher) listen(h registry.Handle) {
+	// If this fails, polling will notice.
+	_ = proxy().Platform(w.event).Call(opencl.SetEventCallback, uintptr(w.event.Vendor()), opencl.Complete, onEventEnd(), uintptr(h))
+	if !polling.Swap(true) {
+		time.AfterFunc(pollInterval, poll)
+	}
 }
 
 // blockElsewhere waits in the driver on another goroutine, which is much quicker than waking one from a callback. It
@@ -145,10 +149,13 @@ func (c *call) blockElsewhere(w *watcher, h registry.Handle) (started bool) {
 	}
 	w.event.HoldAgain() // polling may finish the watcher first
 	go func() {
-		proxy().Wait(w.event)
-		<-blockingWaits
-		proxy().DropFromCallback(w.event)
-		w.finish(h)
+		ended := proxy().Wait(w.event)
+		if <-blockingWaits; !ended {
+			w.listen(h)
+		}
+		if proxy().DropFromCallback(w.event); ended {
+			w.finish(h)
+		}
 	}()
 	return true
 }

@@ -10,41 +10,40 @@ import (
 	"weak"
 
 	"oclproxy.example/oclproxy/cl"
-	"oclproxy.example/oclproxy/internal/must"
 )
 
 func TestUserEventGatesACommand(t *testing.T) {
 	gpu, q := open(t, cl.Profiling)
-	gate, b := must.Get(gpu.NewUserEvent()), ints(gpu, 0)
+	gate, b := must(gpu.NewUserEvent()), ints(gpu, 0)
 	var filled *cl.Event
-	must.Do(b.Fill(q.After(&gate.Event).Record(&filled), 1, 0, 1))
-	must.Do(cl.Barrier(q))
-	expect(t, must.Get(filled.State()) > cl.Running, true)
+	check(b.Fill(q.After(&gate.Event).Record(&filled), 1, 0, 1))
+	check(cl.Barrier(q))
+	expect(t, must(filled.State()) > cl.Running, true)
 	done := filled.Done()
-	must.Do(gate.Complete())
-	must.Do(cl.WaitAll(t.Context(), &gate.Event, filled))
+	check(gate.Complete())
+	check(cl.WaitAll(t.Context(), &gate.Event, filled))
 	<-done
-	expect(t, must.Get(filled.State()), cl.Complete)
-	p := must.Get(filled.Profile())
+	expect(t, must(filled.State()), cl.Complete)
+	p := must(filled.Profile())
 	expect(t, p.Ended > 0 && p.Elapsed() >= 0, true)
 	expect(t, contents(q, b), []int32{1})
 }
 
 func TestAFailedUserEventFailsItsWait(t *testing.T) {
 	gpu, _ := open(t)
-	e := must.Get(gpu.NewUserEvent())
-	must.Do(e.Fail())
+	e := must(gpu.NewUserEvent())
+	check(e.Fail())
 	expectError(t, e.Wait(t.Context()), cl.ErrInvalidOperation)
 	expectError(t, errorOf(e.State()), cl.ErrInvalidOperation)
 }
 
 func TestAnEndedCommandWinsOverACancelledWait(t *testing.T) {
 	gpu, _ := open(t)
-	e := must.Get(gpu.NewUserEvent())
+	e := must(gpu.NewUserEvent())
 	ctx, cancel := context.WithCancel(background)
 	cancel()
 	expectError(t, e.Wait(ctx), context.Canceled)
-	must.Do(e.Complete())
+	check(e.Complete())
 	for range 20 {
 		expectError(t, e.Wait(ctx), nil)
 	}
@@ -63,7 +62,7 @@ func (c cancelledOnceWaiting) Done() <-chan struct{} {
 
 func TestMemoryStaysPinnedAfterCancellation(t *testing.T) {
 	gpu, q := open(t)
-	gate, b := must.Get(gpu.NewUserEvent()), must.Get(cl.NewBuffer[int32](gpu, 0, 1024))
+	gate, b := must(gpu.NewUserEvent()), must(cl.NewBuffer[int32](gpu, 0, 1024))
 	ctx, cancel := context.WithCancel(background)
 	values := &[1024]int32{7}
 	memory := weak.Make(values)
@@ -71,17 +70,17 @@ func TestMemoryStaysPinnedAfterCancellation(t *testing.T) {
 	runtime.GC()
 	runtime.GC()
 	expect(t, memory.Value() != nil, true)
-	must.Do(gate.Complete())
+	check(gate.Complete())
 	expect(t, contents(q, b)[0], 7)
 	eventually(func() bool { return memory.Value() == nil })
 }
 
 func TestManyWaitsTakeFewThreads(t *testing.T) {
 	gpu, q := open(t)
-	gate, threads := must.Get(gpu.NewUserEvent()), pprof.Lookup("threadcreate")
+	gate, threads := must(gpu.NewUserEvent()), pprof.Lookup("threadcreate")
 	events := make([]*cl.Event, 1000)
 	for i := range events {
-		must.Do(cl.Marker(q.After(&gate.Event).Record(&events[i])))
+		check(cl.Marker(q.After(&gate.Event).Record(&events[i])))
 	}
 	before := threads.Count()
 	var started, waits sync.WaitGroup
@@ -97,7 +96,7 @@ func TestManyWaitsTakeFewThreads(t *testing.T) {
 	if grown := threads.Count() - before; grown > 100+runtime.GOMAXPROCS(0) {
 		t.Errorf("the waits took %d threads", grown)
 	}
-	must.Do(gate.Complete())
+	check(gate.Complete())
 	waits.Wait()
 }
 
@@ -105,20 +104,20 @@ func TestAReclaimedEventStillWorks(t *testing.T) {
 	gpu, q := open(t, cl.Profiling)
 	b, scope := ints(gpu, 0), gpu.Scope()
 	var oldest, e *cl.Event
-	must.Do(b.Fill(q.Record(&oldest), 1, 0, 1))
-	must.Do(oldest.Wait(background))
-	profile, before := must.Get(oldest.Profile()), cl.ReadStats().Reclaimed
+	check(b.Fill(q.Record(&oldest), 1, 0, 1))
+	check(oldest.Wait(background))
+	profile, before := must(oldest.Profile()), cl.ReadStats().Reclaimed
 	for cl.ReadStats().Reclaimed < before+1000 {
 		for range 500 {
-			must.Do(b.Fill(q.Record(&e), 2, 0, 1))
-			must.Do(scope.Own(e))
-			must.Do(e.Wait(background))
+			check(b.Fill(q.Record(&e), 2, 0, 1))
+			check(scope.Own(e))
+			check(e.Wait(background))
 		}
 	}
-	must.Do(oldest.Wait(t.Context()))
+	check(oldest.Wait(t.Context()))
 	<-oldest.Done()
-	expect(t, must.Get(oldest.Profile()), profile)
+	expect(t, must(oldest.Profile()), profile)
 	expect(t, contents(q.After(oldest), b), []int32{2})
-	must.Do(scope.Close())
+	check(scope.Close())
 	expectError(t, e.Wait(background), cl.ErrClosed)
 }

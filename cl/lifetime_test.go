@@ -7,17 +7,16 @@ import (
 	"testing"
 
 	"oclproxy.example/oclproxy/cl"
-	"oclproxy.example/oclproxy/internal/must"
 )
 
 func TestUseAfterClose(t *testing.T) {
 	gpu, q := open(t)
 	add, b := addKernel(gpu), ints(gpu, 0)
-	must.Do(b.Close())
-	must.Do(b.Close())
+	check(b.Close())
+	check(b.Close())
 	expectError(t, add.Launch(q, cl.Items(1), b.Arg(), cl.Value[int32](1)), cl.ErrClosed)
 	expectError(t, errorOf(b.Map(background, q, cl.MapRead, 0, 1)), cl.ErrClosed)
-	must.Do(gpu.Close())
+	check(gpu.Close())
 	for _, err := range []error{
 		q.Flush(), q.Finish(background), errorOf(add.WorkGroupSize(firstDevice())), errorOf(gpu.Build(addSource)),
 		errorOf(gpu.Scope().NewUserEvent()), gpu.Own(b), q.Borrow(nil),
@@ -54,7 +53,7 @@ func TestCloseRacesWithCloseAndUse(t *testing.T) {
 	for range 20 {
 		gpu, _ := open(t)
 		scope := gpu.Scope()
-		q, b := must.Get(scope.NewQueue(nil)), ints(scope, 1)
+		q, b := must(scope.NewQueue(nil)), ints(scope, 1)
 		var all sync.WaitGroup
 		for range 2 {
 			all.Go(func() {
@@ -78,12 +77,12 @@ func TestCloseRacesWithCloseAndUse(t *testing.T) {
 
 func TestClosingAContextEndsItsWaits(t *testing.T) {
 	gpu, _ := open(t)
-	e := must.Get(gpu.NewUserEvent())
+	e := must(gpu.NewUserEvent())
 	waited := make(chan error)
 	go func() { waited <- e.Wait(t.Context()) }()
 	done := e.Done()
 	runtime.Gosched()
-	must.Do(gpu.Close())
+	check(gpu.Close())
 	<-done
 	expect(t, <-waited != nil, true)
 }
@@ -94,7 +93,7 @@ func TestBorrowKeepsTheObjectAlive(t *testing.T) {
 	before := cl.ReadStats().Live["buffer"]
 	expectError(t, b.Borrow(func(handle uintptr) error {
 		expect(t, handle != 0, true)
-		must.Do(b.Close())
+		check(b.Close())
 		expect(t, cl.ReadStats().Live["buffer"], before)
 		return own
 	}), own)

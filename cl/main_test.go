@@ -11,27 +11,37 @@ import (
 	"time"
 
 	"oclproxy.example/oclproxy/cl"
-	"oclproxy.example/oclproxy/internal/must"
 )
 
 // tests/gomodule runs these tests on every runtime.
 func TestMain(m *testing.M) {
 	if os.Getenv("OCL_PROXY_VENDORS") == "" {
-		must.Do(os.Setenv("OCL_PROXY_VENDORS", "libpocl.so.2"))
+		check(os.Setenv("OCL_PROXY_VENDORS", "libpocl.so.2"))
 	}
-	must.Do(os.Setenv("OCL_PROXY_DEADLINE", "1m"))
+	check(os.Setenv("OCL_PROXY_DEADLINE", "1m"))
 	os.Exit(cl.Shutdown(m.Run()))
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
 }
 
 var background = context.Background()
 
 const addSource = `kernel void add(global int *v, int n) { v[get_global_id(0)] += n; }`
 
-func firstDevice() *cl.Device { return must.Get(cl.Devices(cl.AnyDevice))[0] }
+func firstDevice() *cl.Device { return must(cl.Devices(cl.AnyDevice))[0] }
 
 func open(t *testing.T, options ...cl.QueueOption) (*cl.Context, *cl.Queue) {
-	gpu := must.Get(cl.NewContext(firstDevice()))
-	q := must.Get(gpu.NewQueue(nil, options...))
+	gpu := must(cl.NewContext(firstDevice()))
+	q := must(gpu.NewQueue(nil, options...))
 	t.Cleanup(func() {
 		expectError(t, gpu.Close(), nil)
 		runtime.KeepAlive(q) // or the garbage collector could change a test's counts
@@ -39,17 +49,15 @@ func open(t *testing.T, options ...cl.QueueOption) (*cl.Context, *cl.Queue) {
 	return gpu, q
 }
 
-func addKernel(gpu *cl.Context) *cl.Kernel {
-	return must.Get(must.Get(gpu.Build(addSource)).Kernel("add"))
-}
+func addKernel(gpu *cl.Context) *cl.Kernel { return must(must(gpu.Build(addSource)).Kernel("add")) }
 
 func ints(gpu *cl.Context, values ...int32) *cl.Buffer[int32] {
-	return must.Get(cl.NewBufferFrom(gpu, cl.ReadWrite, values))
+	return must(cl.NewBufferFrom(gpu, cl.ReadWrite, values))
 }
 
 func contents[T any](q cl.Target, b *cl.Buffer[T]) []T {
 	values := make([]T, b.Len())
-	must.Do(b.Read(background, q, 0, values))
+	check(b.Read(background, q, 0, values))
 	return values
 }
 

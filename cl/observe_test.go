@@ -14,7 +14,6 @@ import (
 	"oclproxy.example/oclproxy/cl"
 	"oclproxy.example/oclproxy/cl/clprom"
 	"oclproxy.example/oclproxy/cl/cltest"
-	"oclproxy.example/oclproxy/internal/must"
 )
 
 type lines chan string
@@ -38,7 +37,7 @@ func TestTheGarbageCollectorClosesAndLogs(t *testing.T) {
 	defer cl.SetLogger(nil)
 	before := cl.ReadStats().Collected
 	for range 10 {
-		lost := must.Get(cl.NewContext(firstDevice()))
+		lost := must(cl.NewContext(firstDevice()))
 		for range 20 {
 			ints(lost, 1)
 		}
@@ -52,7 +51,7 @@ func TestTheGarbageCollectorLeavesScopesAndMappingsAlone(t *testing.T) {
 	gpu, q := open(t)
 	scope := gpu.Scope()
 	ints(scope, 1).SetLabel("in a scope")
-	data := must.Get(ints(gpu, 5).Map(background, q, cl.MapRead, 0, 1)).Data()
+	data := must(ints(gpu, 5).Map(background, q, cl.MapRead, 0, 1)).Data()
 	before := cl.ReadStats().Collected
 	runtime.GC()
 	runtime.GC()
@@ -66,20 +65,20 @@ func TestTheProfileHasOpenObjects(t *testing.T) {
 	profile := pprof.Lookup(cl.ProfileName)
 	before, b := profile.Count(), ints(gpu, 1)
 	var text strings.Builder
-	must.Do(profile.WriteTo(&text, 1))
+	check(profile.WriteTo(&text, 1))
 	expectText(t, text.String(), "cl_test.ints", t.Name())
-	must.Do(b.Close())
+	check(b.Close())
 	expect(t, profile.Count(), before)
 }
 
 func TestPrometheusCollector(t *testing.T) {
 	gpu, q := open(t)
-	must.Do(q.Close())
+	check(q.Close())
 	registry := prometheus.NewPedanticRegistry()
 	registry.MustRegister(clprom.Collector{})
 	gather := func() map[string]float64 {
 		values := map[string]float64{}
-		for _, family := range must.Get(registry.Gather()) {
+		for _, family := range must(registry.Gather()) {
 			for _, m := range family.Metric {
 				name := family.GetName()
 				for _, label := range m.Label {
@@ -91,7 +90,7 @@ func TestPrometheusCollector(t *testing.T) {
 		return values
 	}
 	before := gather()
-	sampler := must.Get(gpu.NewSampler(false, cl.Clamp, cl.Nearest))
+	sampler := must(gpu.NewSampler(false, cl.Clamp, cl.Nearest))
 	defer sampler.Close()
 	expectError(t, q.Flush(), cl.ErrClosed)
 	after := gather()
@@ -116,7 +115,7 @@ func TestCltestFailsOnlyTheTestThatLeaks(t *testing.T) {
 			s, leaks := &spy{T: t}, i%2 == 0
 			t.Cleanup(func() { expect(t, strings.Contains(s.failures, "observe_test.go:"), leaks) })
 			if b := ints(cltest.Scope(s, shared), 1); !leaks {
-				must.Do(b.Close())
+				check(b.Close())
 			}
 		})
 	}

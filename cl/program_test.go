@@ -8,17 +8,16 @@ import (
 	"testing"
 
 	"oclproxy.example/oclproxy/cl"
-	"oclproxy.example/oclproxy/internal/must"
 )
 
 func TestPlatformsAndDevices(t *testing.T) {
-	p, d := must.Get(cl.Platforms())[0], firstDevice()
+	p, d := must(cl.Platforms())[0], firstDevice()
 	expect(t, p.Devices(d.Type)[0] == d && d.Platform == p, true)
 	expectText(t, p.Version, "OpenCL ")
 	expectText(t, d.Version, "OpenCL ")
 	expect(t, len(d.MaxWorkItemSizes), 3)
 	const maxComputeUnits = 0x1002
-	expect(t, must.Get(cl.QueryDevice[uint32](d, maxComputeUnits)), []uint32{uint32(d.MaxComputeUnits)})
+	expect(t, must(cl.QueryDevice[uint32](d, maxComputeUnits)), []uint32{uint32(d.MaxComputeUnits)})
 	expectError(t, errorOf(cl.QueryDevice[*int32](d, maxComputeUnits)), cl.ErrInvalidValue)
 	expectError(t, errorOf(cl.Devices(0)), cl.ErrDeviceNotFound)
 	expectError(t, errorOf(cl.NewContext()), cl.ErrInvalidValue)
@@ -30,14 +29,14 @@ func TestSubDevices(t *testing.T) {
 		expect(t, err != nil || len(parts) == 1, true)
 		return
 	}
-	must.Do(err)
+	check(err)
 	expect(t, parts[0].MaxComputeUnits, 1)
-	gpu := must.Get(cl.NewContext(parts[0]))
+	gpu := must(cl.NewContext(parts[0]))
 	expect(t, gpu.Devices()[0].Parent == firstDevice(), true)
 	// Each would wait for the other to close.
 	expectError(t, gpu.Scope().Own(parts[0]), cl.ErrInvalidValue)
 	for _, part := range parts {
-		must.Do(part.Close())
+		check(part.Close())
 	}
 	expectError(t, errorOf(gpu.NewQueue(nil)), cl.ErrClosed)
 }
@@ -45,14 +44,14 @@ func TestSubDevices(t *testing.T) {
 func expectAdds(t *testing.T, gpu *cl.Context, q *cl.Queue, p *cl.Program) {
 	t.Helper()
 	b := ints(gpu, 1, 2)
-	must.Do(must.Get(p.Kernel("add")).Launch(q, cl.Items(2), b.Arg(), cl.Value[int32](3)))
+	check(must(p.Kernel("add")).Launch(q, cl.Items(2), b.Arg(), cl.Value[int32](3)))
 	expect(t, contents(q, b), []int32{4, 5})
 }
 
 func TestProgramFromBinaries(t *testing.T) {
 	gpu, q := open(t)
-	p := must.Get(gpu.NewProgramFromBinaries(must.Get(must.Get(gpu.Build(addSource)).Binaries())))
-	must.Do(p.Build())
+	p := must(gpu.NewProgramFromBinaries(must(must(gpu.Build(addSource)).Binaries())))
+	check(p.Build())
 	expectAdds(t, gpu, q, p)
 	expectError(t, errorOf(gpu.NewProgramFromBinaries(nil)), cl.ErrInvalidValue)
 }
@@ -64,9 +63,9 @@ func TestProgramFromIL(t *testing.T) {
 		expectText(t, err.Error(), "clCreateProgramWithIL")
 		return
 	}
-	must.Do(err)
-	must.Do(p.Build())
-	expect(t, must.Get(p.Kernel("k")).Name(), "k")
+	check(err)
+	check(p.Build())
+	expect(t, must(p.Kernel("k")).Name(), "k")
 }
 
 func emptyKernelInSPIRV() (module []byte) {
@@ -85,37 +84,37 @@ func emptyKernelInSPIRV() (module []byte) {
 
 func TestCompileAndLink(t *testing.T) {
 	gpu, q := open(t)
-	header := must.Get(gpu.NewProgram(`int sum(int a, int b);`))
+	header := must(gpu.NewProgram(`int sum(int a, int b);`))
 	// A signed sum would need a newer SPIR-V than the other half, and rusticl will not link two versions.
-	library := must.Get(gpu.NewProgram(`int sum(int a, int b) { return (uint)a OP (uint)b; }`))
-	user := must.Get(gpu.NewProgram(`#include "sum.h"
+	library := must(gpu.NewProgram(`int sum(int a, int b) { return (uint)a OP (uint)b; }`))
+	user := must(gpu.NewProgram(`#include "sum.h"
 		kernel void add(global int *v, int n) { v[get_global_id(0)] = sum(v[get_global_id(0)], n); }`))
-	must.Do(library.Compile(nil, "-DOP=+"))
-	must.Do(user.Compile(map[string]*cl.Program{"sum.h": header}))
-	expectAdds(t, gpu, q, must.Get(gpu.Link([]*cl.Program{user, library})))
+	check(library.Compile(nil, "-DOP=+"))
+	check(user.Compile(map[string]*cl.Program{"sum.h": header}))
+	expectAdds(t, gpu, q, must(gpu.Link([]*cl.Program{user, library})))
 }
 
 func TestAFailedBuildCarriesItsLog(t *testing.T) {
 	gpu, _ := open(t)
-	p := must.Get(gpu.NewProgram(`kernel void k(global int *v) { *v = nonesuch; }`))
+	p := must(gpu.NewProgram(`kernel void k(global int *v) { *v = nonesuch; }`))
 	err := p.Build()
 	expectError(t, err, cl.ErrBuildProgramFailure)
 	expectText(t, err.Error(), "clBuildProgram", "nonesuch")
 	failure, _ := errors.AsType[*cl.Error](err)
-	expect(t, must.Get(p.Log()), failure.Log)
+	expect(t, must(p.Log()), failure.Log)
 }
 
 func TestGridsLocalMemoryAndLargeValues(t *testing.T) {
 	gpu, q := open(t)
-	k := must.Get(must.Get(gpu.Build(`kernel void k(global int *v, local int *room, int8 n) {
+	k := must(must(gpu.Build(`kernel void k(global int *v, local int *room, int8 n) {
 		*room = n.s7;
 		v[get_global_id(0)] = *room + get_local_size(0);
 	}`)).Kernel("k"))
 	b := ints(gpu, 0, 0, 0)
-	must.Do(k.Launch(q, cl.Items(2).InGroups(1).From(1), b.Arg(), cl.Local[int32](1), cl.Value([8]int32{7: 40})))
+	check(k.Launch(q, cl.Items(2).InGroups(1).From(1), b.Arg(), cl.Local[int32](1), cl.Value([8]int32{7: 40})))
 	expect(t, contents(q, b), []int32{0, 41, 41})
 	expect(t, k.Parameters(), []string{"v", "room", "n"})
-	expect(t, must.Get(k.WorkGroupSize(q.Device())) >= must.Get(k.PreferredWorkGroupSizeMultiple(q.Device())), true)
+	expect(t, must(k.WorkGroupSize(q.Device())) >= must(k.PreferredWorkGroupSizeMultiple(q.Device())), true)
 }
 
 func TestLaunchChecksItsArguments(t *testing.T) {
@@ -127,7 +126,7 @@ func TestLaunchChecksItsArguments(t *testing.T) {
 	expectError(t, add.Launch(q, one, b.Arg(), cl.Value(1)), cl.ErrInvalidValue)
 	expectError(t, add.Launch(q, cl.Items(-1), b.Arg(), n), cl.ErrInvalidValue)
 	expectError(t, add.Launch(q, one.InGroups(1, 1), b.Arg(), n), cl.ErrInvalidWorkDimension)
-	expectError(t, errorOf(must.Get(gpu.Build(addSource)).Kernel("other")), cl.ErrInvalidKernelName)
+	expectError(t, errorOf(must(gpu.Build(addSource)).Kernel("other")), cl.ErrInvalidKernelName)
 }
 
 func TestConcurrentLaunchesOfOneKernel(t *testing.T) {
@@ -136,9 +135,9 @@ func TestConcurrentLaunchesOfOneKernel(t *testing.T) {
 	var workers sync.WaitGroup
 	for n := range int32(8) {
 		workers.Go(func() {
-			q, b := must.Get(gpu.NewQueue(nil)), ints(gpu, 0)
+			q, b := must(gpu.NewQueue(nil)), ints(gpu, 0)
 			for range 50 {
-				must.Do(add.Launch(q, cl.Items(1), b.Arg(), cl.Value(n)))
+				check(add.Launch(q, cl.Items(1), b.Arg(), cl.Value(n)))
 			}
 			expect(t, contents(q, b), []int32{50 * n})
 		})
@@ -149,7 +148,7 @@ func TestConcurrentLaunchesOfOneKernel(t *testing.T) {
 func TestALaunchAllocatesNothing(t *testing.T) {
 	gpu, q := open(t)
 	add, b := addKernel(gpu), ints(gpu, 0)
-	launch := func() { must.Do(add.Launch(q, cl.Items(1), b.Arg(), cl.Value[int32](1))) }
+	launch := func() { check(add.Launch(q, cl.Items(1), b.Arg(), cl.Value[int32](1))) }
 	allocations := testing.AllocsPerRun(200, launch)
 	expect(t, contents(q, b), []int32{201})
 	// Under the race detector a sync.Pool drops things at random.

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"oclproxy.example/oclproxy/cl"
-	"oclproxy.example/oclproxy/internal/must"
 )
 
 var nowhere *int
@@ -20,10 +19,10 @@ func TestTheServiceKeepsItsSignals(t *testing.T) {
 	defer signal.Stop(heard)
 	gpu, q := open(t)
 	b := ints(gpu, 0)
-	must.Do(addKernel(gpu).Launch(q, cl.Items(1), b.Arg(), cl.Value[int32](1)))
+	check(addKernel(gpu).Launch(q, cl.Items(1), b.Arg(), cl.Value[int32](1)))
 	expect(t, contents(q, b), []int32{1})
 
-	must.Do(syscall.Kill(os.Getpid(), syscall.SIGUSR1))
+	check(syscall.Kill(os.Getpid(), syscall.SIGUSR1))
 	<-heard
 	var all sync.WaitGroup
 	for range 100 {

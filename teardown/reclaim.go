@@ -25,7 +25,7 @@ type EventDriver interface {
 	// Inspect does not block. If the command has succeeded, it fills in the facts.
 	Inspect(event *registry.Object, facts *registry.Facts) Progress
 	// Wait returns when the event's command has ended, which may be never.
-	Wait(event *registry.Object)
+	Wait(event *registry.Object) (ended bool)
 	// ReleaseRemains gives back to the drivers what has died through a Caller.
 	ReleaseRemains(*registry.Caller)
 	// InBackground does work on another goroutine.

@@ -63,13 +63,15 @@ func (d *device) Inspect(event *registry.Object, _ *registry.Facts) teardown.Pro
 	return teardown.Unfinished
 }
 
-func (d *device) Wait(event *registry.Object) {
+func (d *device) Wait(event *registry.Object) (ended bool) {
 	d.tally.Lock()
 	d.waits++
 	d.tally.Unlock()
 	select {
 	case <-time.After(d.commands[event.Vendor()].ends - time.Since(d.start)):
+		return true
 	case <-d.off:
+		return false
 	}
 }
 

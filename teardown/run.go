@@ -138,7 +138,7 @@ func (r *run) pass(plan Plan) bool {
 	}
 	err := workers.Wait()
 	// An abandoned context keeps its sub-devices, and the program keeps its handles to them.
-	if err == nil && len(avoided) == 0 {
+	if err == nil && len(avoided) == 0 && len(plan.Devices) > 0 {
 		err = r.inTime("sub-devices", 0, plan.Devices)
 	}
 	r.outcome.Avoided = avoided
@@ -149,12 +149,13 @@ func (r *run) pass(plan Plan) bool {
 func (r *run) inTime(what string, context registry.Handle, steps []Step) error {
 	late := fmt.Errorf("it %w of %v", ErrDeadline, r.Deadline)
 	finished := make(chan error, 1)
-	if _, stuck := r.stuck.LoadOrStore(context, true); stuck {
+	subject := cmp.Or(context, steps[0].Object.Handle)
+	if _, stuck := r.stuck.LoadOrStore(subject, true); stuck {
 		finished <- late
 	} else {
 		go func() {
 			err := r.work(context, steps)
-			r.stuck.Delete(context)
+			r.stuck.Delete(subject)
 			finished <- err
 		}()
 	}

@@ -49,8 +49,10 @@ func (p *Proxy) wait(event *registry.Object) opencl.Status {
 	return p.Platform(event).WaitForEvent(uintptr(event.Vendor()))
 }
 
-// Wait blocks until an event's command has ended.
-func (p *Proxy) Wait(event *registry.Object) { _ = p.wait(event) }
+// Wait blocks until an event's command has ended, unless the driver fails the wait itself.
+func (p *Proxy) Wait(event *registry.Object) (ended bool) {
+	return p.wait(event) == opencl.Success || p.HasEnded(event)
+}
 
 // IsShortage reports whether a status says that the driver has run out of something.
 func IsShortage(status opencl.Status) bool {

@@ -54,3 +54,12 @@ func TestNothingIsWrappedTwice(t *testing.T) {
 	}
 	record.RequireOrderlyRelease(t)
 }
+
+func TestAFailedWaitIsNotTheCommandsEnd(t *testing.T) {
+	result := rig.OnDriver(t, "COMPLETE=50", "FAIL=clWaitForEvents=-5").With(rig.Patient).Succeed(t, self, "ending", "read")
+	rig.ExpectEqual(t, "what was read", result.Stdout, "[1 2 3]\n[1 2 3]\n")
+}
+
+func TestContextsCanBeClosedAtTheSameTime(t *testing.T) {
+	rig.OnDriver(t).With(rig.Patient).Succeed(t, self, "ending", "closes")
+}

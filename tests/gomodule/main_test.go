@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -47,6 +48,23 @@ func leakAndEnd(ctx context.Context, ending string) error {
 	case "sigterm":
 		must.Do(syscall.Kill(os.Getpid(), syscall.SIGTERM))
 		<-ctx.Done()
+	case "read":
+		values := must.Get(cl.NewBufferFrom(scope, 0, []int32{1, 2, 3}))
+		for _, ctx := range []context.Context{context.Background(), ctx} {
+			got := make([]int32, 3)
+			must.Do(values.Read(ctx, queue, 0, got))
+			fmt.Println(got)
+		}
+	case "closes":
+		var closers sync.WaitGroup
+		for range 4 {
+			closers.Go(func() {
+				for range 2000 {
+					must.Do(must.Get(cl.NewContext(devices[0])).Close())
+				}
+			})
+		}
+		closers.Wait()
 	case "panic":
 		panic("on purpose")
 	}
