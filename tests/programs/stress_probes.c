@@ -99,6 +99,8 @@ static void try_zeroing(void *function, word *arguments, size_t count, unsigned 
     memset(&out, UNTOUCHED, sizeof out);
     word result = call(function, arguments);
     OK(clFinish(s.queue));
+    /* Intel's runtime gives an event with some errors, which the proxy withholds: see docs/compatibility.md. */
+    if (!makes && (cl_int)result == CL_INVALID_EVENT_WAIT_LIST) out.event = NULL;
     printf("result %d, status %d, count %d, event %d, list %d\n", makes ? result != 0 : (cl_int)result, out.status, out.count,
            touched(&out.event, sizeof out.event) && out.event, touched(out.list, sizeof out.list));
 }
@@ -231,7 +233,7 @@ static void try_query(void *function, word *arguments, size_t count, cl_uint nam
     size_t needed = 0, size_ret = UNTOUCHED * (SIZE_MAX / 255);
     word *last = arguments + count;
     last[0] = name, last[3] = (word)&needed;
-    call(function, arguments);
+    if ((cl_int)call(function, arguments)) needed = 0; /* Intel's runtime then stores what was on its stack. */
     size_t size = form->of_answer && needed ? needed + form->size : (size_t)abs(form->size);
     CHECK(size < sizeof value);
     memset(value, UNTOUCHED, sizeof value);
